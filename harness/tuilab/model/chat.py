@@ -1,0 +1,77 @@
+"""OpenAI's chat-completions protocol."""
+
+import json
+from collections.abc import Iterator
+
+from tuilab.model.openai_errors import openai_error
+from tuilab.model.wire import TOKENS, Answer, Json, Message, Request, Stream, WireProtocol, data_events, texts
+
+_USAGE = {"prompt_tokens": TOKENS, "completion_tokens": TOKENS, "total_tokens": 2 * TOKENS}
+
+
+class Chat(WireProtocol):
+    def serves(self, path: str) -> bool:
+        return path.endswith("/chat/completions")
+
+    def tools(self, body: Json) -> dict[str, Json]:
+        definitions = (tool.get("function") or tool.get("custom") for tool in body.get("tools") or ())
+        return {tool["name"]: tool.get("parameters") or {} for tool in definitions if tool}
+
+    def messages(self, body: Json) -> Iterator[Message]:
+        for message in body["messages"]:
+            if message["role"] == "assistant":
+                yield Message("assistant")
+            elif message["role"] == "tool":
+                yield Message("tool", "\n".join(texts(message.get("content"))), message.get("tool_call_id"))
+            elif message["role"] == "user":
+                yield from (Message("user", text) for text in texts(message.get("content")))
+
+    def stream(self, answer: Answer, request: Request) -> Stream:
+        envelope = _envelope("chat.completion.chunk", answer, request)
+
+        def chunk(delta: Json, finish_reason: str | None = None) -> Json:
+            return envelope | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
+
+        deltas: list[Json] = [{"role": "assistant", "content": None if answer.calls else answer.text}]
+        for index, call in enumerate(_calls(answer)):
+            # As the real service does: first the id and the name, then the arguments.
+            named = call | {"index": index, "function": call["function"] | {"arguments": ""}}
+            filled = {"index": index, "function": {"arguments": call["function"]["arguments"]}}
+            deltas += [{"tool_calls": [named]}, {"tool_calls": [filled]}]
+        closing = [chunk({}, _finish_reason(answer))]
+        if (request.body.get("stream_options") or {}).get("include_usage"):
+            closing.append(envelope | {"choices": [], "usage": _USAGE})
+        return Stream(data_events(*map(chunk, deltas)), data_events(*closing) + b"data: [DONE]\n\n")
+
+    def whole(self, answer: Answer, request: Request) -> Json:
+        said: Json = (
+            {"content": None, "tool_calls": _calls(answer)} if answer.calls else {"content": answer.text}
+        )
+        choice = {
+            "index": 0,
+            "message": {"role": "assistant", **said},
+            "finish_reason": _finish_reason(answer),
+        }
+        return _envelope("chat.completion", answer, request) | {"choices": [choice], "usage": _USAGE}
+
+    def error(self, status: int, message: str) -> Json:
+        return openai_error(status, message)
+
+
+def _envelope(kind: str, answer: Answer, request: Request) -> Json:
+    return {"id": f"chatcmpl-{answer.id}", "object": kind, "created": 0, "model": request.body.get("model")}
+
+
+def _finish_reason(answer: Answer) -> str:
+    return "tool_calls" if answer.calls else "stop"
+
+
+def _calls(answer: Answer) -> list[Json]:
+    return [
+        {
+            "id": call_id,
+            "type": "function",
+            "function": {"name": call.name, "arguments": json.dumps(call.structured_arguments())},
+        }
+        for call_id, call in answer.calls.items()
+    ]

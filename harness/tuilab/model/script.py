@@ -1,0 +1,153 @@
+"""Which prompt a request belongs to, and which of that prompt's replies is next.
+
+There is no single queue, because agents skip requests, repeat them, and carry one turn's leftovers into the
+next. The script keeps the scenario's prompts and its own call ids, and nothing of a request.
+"""
+
+import threading
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tuilab.errors import UsageError
+from tuilab.model.replies import CutShort, Hold, HttpError, Repeat, Replies, Say, SingleReply, in_turn
+from tuilab.model.wire import Message
+
+CLOSING = Say("Done.")
+
+
+class Binding:
+    """The replies to one sending of one prompt."""
+
+    def __init__(self, prompt: str | None, replies: Replies) -> None:
+        self.prompt = prompt
+        self.asked = 0
+        """How many requests have been answered."""
+        self.started = threading.Event()
+        self._replies = in_turn(replies)
+        self._last_reply: SingleReply | None = None
+
+    def next_reply(self) -> SingleReply:
+        last = len(self._replies) - 1
+        reply = self._replies[min(self.asked, last)] if self._replies else CLOSING
+        if isinstance(reply, Repeat):
+            self._last_reply = reply.nth(self.asked - last + 1)
+        else:
+            self._last_reply = reply if self.asked <= last else CLOSING
+        return self._last_reply
+
+    def count_answer(self) -> None:
+        self.asked += 1
+        self.started.set()
+
+    @property
+    def may_be_retried(self) -> bool:
+        return isinstance(self._last_reply, HttpError | CutShort | Hold)
+
+
+class _Place(NamedTuple):
+    """Where a prompt was found. The greater of two places is the better match."""
+
+    exact: bool
+    message: int
+    end: int
+    length: int
+
+
+class Script:
+    """`bind` and `unprompted` may be called from any thread; the rest, for one request at a time."""
+
+    def __init__(self) -> None:
+        self._bindings: list[Binding] = []
+        self._answered: list[Binding] = []  # The most recently answered is last.
+        self._issuers: dict[str, Binding] = {}
+
+    def bind(self, prompt: str, replies: Replies) -> Binding:
+        """Answer the next sending of `prompt` with `replies`, one to each request of its turn."""
+        if not isinstance(prompt, str) or not prompt.strip():
+            raise UsageError(f"a prompt must be a string that is not blank, not {prompt!r}")
+        return self._add(Binding(prompt, replies))
+
+    def unprompted(self, replies: Replies) -> Binding:
+        """Answer the next turn that no bound prompt starts, such as one for a background command's exit."""
+        return self._add(Binding(None, replies))
+
+    def _add(self, binding: Binding) -> Binding:
+        self._bindings.append(binding)
+        return binding
+
+    def new_call_id(self, issuer: Binding) -> str:
+        call_id = f"call_{len(self._issuers) + 1:06d}"
+        self._issuers[call_id] = issuer
+        return call_id
+
+    def route(self, messages: Sequence[Message]) -> Binding:
+        """The binding that must answer. Where none is meant, a blank one, which gives the closing answer."""
+        answered_up_to = max((i for i, m in enumerate(messages) if m.role == "assistant"), default=-1)
+        tail = messages[answered_up_to + 1 :]
+        places = _find_prompts(tuple(self._bindings), tail)
+        binding = (
+            self._newly_prompted(places)
+            or self._continued(tail, places)
+            or self._retried(tail, places)
+            or next((b for b in self._bindings if b.prompt is None and b not in self._answered), None)
+        )
+        if binding is None:
+            return Binding(None, ())
+        self._answered = [*(other for other in self._answered if other is not binding), binding]
+        return binding
+
+    def _newly_prompted(self, places: dict[Binding, _Place]) -> Binding | None:
+        # A prompt that an answered one follows was passed over, and one inside it was never sent.
+        taken = [place for binding, place in places.items() if self._could_be_resent(binding, place)]
+        waiting = [
+            binding
+            for binding, place in places.items()
+            if binding not in self._answered
+            and not any(other.message >= place.message and other > place for other in taken)
+        ]
+        # Of equal prompts `max` takes the first, which is the one bound first.
+        return max(waiting, key=places.__getitem__, default=None)
+
+    def _continued(self, tail: Sequence[Message], places: dict[Binding, _Place]) -> Binding | None:
+        results = [message for message in tail if message.role == "tool"]
+        if not results or not self._issuers:
+            return None
+        # An agent may decorate a call's id, or send none: then the result is that of the latest call.
+        sent_id = results[-1].call_id or ""
+        call_id = next((known for known in self._issuers if known in sent_id), next(reversed(self._issuers)))
+        issuer = self._issuers[call_id]
+        # A rejected call's result travels with the next prompt, and again with each retry of that prompt.
+        retried = self._retried(tail, places)
+        return retried if retried and retried is self._answered[-1] else issuer
+
+    def _retried(self, tail: Sequence[Message], places: dict[Binding, _Place]) -> Binding | None:
+        last_text = max((i for i, message in enumerate(tail) if message.role == "user"), default=None)
+        for binding in reversed(self._answered):
+            place = places.get(binding)
+            if place and place.message == last_text and self._could_be_resent(binding, place):
+                return binding
+        return None
+
+    def _could_be_resent(self, binding: Binding, place: _Place) -> bool:
+        # Text that only quotes a finished prompt, as a notice about its command may, is not that prompt.
+        return binding in self._answered and (place.exact or binding.may_be_retried)
+
+
+def _find_prompts(bindings: Sequence[Binding], tail: Sequence[Message]) -> dict[Binding, _Place]:
+    user_texts = {i: _squeezed(message.text) for i, message in enumerate(tail) if message.role == "user"}
+    places = {}
+    for binding in bindings:
+        prompt = _squeezed(binding.prompt or "")
+        found = [
+            _Place(text == prompt, index, text.rfind(prompt) + len(prompt), len(prompt))
+            for index, text in user_texts.items()
+            if prompt and prompt in text
+        ]
+        if found:
+            places[binding] = max(found)
+    return places
+
+
+def _squeezed(text: str) -> str:
+    # Input boxes trim, re-wrap, and turn tabs and line ends into others.
+    return "".join(text.split())
