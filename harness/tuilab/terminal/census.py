@@ -1,0 +1,70 @@
+"""Which processes are in an enclosure, and whether they are doing anything."""
+
+import os
+import sys
+from contextlib import suppress
+
+import psutil
+
+from tuilab.terminal.launch import Launch, Level
+
+if sys.platform == "linux":
+    from tuilab.terminal.inside import linux
+
+
+class Census:
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        pids = launch.control.run("display-message -p '#{pid} #{client_pid}'")[0].split()
+        self._server, self._client = map(int, pids)
+        self._reaper = launch.pid
+        if launch.level is Level.NAMESPACES:
+            # tmux knows only the numbers that its processes have inside the namespace.
+            (self._reaper,) = linux.children(launch.pid)
+            outer = {_innermost_pid(pid): pid for pid in linux.children(self._reaper)}
+            self._server, self._client = outer[self._server], outer[self._client]
+
+    def programs(self) -> list[psutil.Process]:
+        """All but tmux and its own children, which are the panes' supervisors."""
+        found = []
+        for pid, parent in self._parents().items():
+            if pid not in (self._server, self._client) and parent != self._server:
+                with suppress(psutil.Error):
+                    process = psutil.Process(pid)
+                    if process.status() != psutil.STATUS_ZOMBIE:
+                        found.append(process)
+        return found
+
+    def at_rest(self) -> bool:
+        return not any(map(_is_working, self._parents()))
+
+    def _parents(self) -> dict[int, int]:
+        parents: dict[int, int] = {}
+        if self._launch.level is Level.PORTABLE:
+            for process in self._launch.marked.find():
+                with suppress(psutil.Error):
+                    parents[process.pid] = process.ppid()
+            return parents
+        # The reaper is asked again at the end, for a process whose parent died during the walk.
+        pending = [self._reaper, self._reaper]
+        while pending:
+            parent = pending.pop()
+            children = [child for child in linux.children(parent) if child not in parents]
+            parents |= dict.fromkeys(children, parent)
+            pending += children
+        return parents
+
+
+def _innermost_pid(pid: int) -> int:
+    numbers = linux.read(f"{pid}/status").partition(b"\nNSpid:")[2].partition(b"\n")[0].split()
+    return int(numbers[-1]) if numbers else 0
+
+
+def _is_working(pid: int) -> bool:
+    with suppress(OSError, psutil.Error):
+        if sys.platform != "linux":
+            return psutil.Process(pid).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+        threads = os.listdir(f"/proc/{pid}/task")  # noqa: PTH208
+        stats = (linux.read(f"{pid}/task/{thread}/stat") for thread in threads)
+        return any(stat.rpartition(b") ")[2][:1] in (b"R", b"D") for stat in stats)
+    return False

@@ -1,0 +1,161 @@
+"""A private tmux server with its own folders, which nothing that is started inside outlives."""
+
+import functools
+import os
+import socket
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+import psutil
+
+from tuilab.errors import TuilabError, UsageError
+from tuilab.terminal.census import Census
+from tuilab.terminal.environment import LOCALE, base_environment, proxy_environment
+from tuilab.terminal.folders import sweep_abandoned
+from tuilab.terminal.inside.removal import SECRETS
+from tuilab.terminal.launch import Launch, Level, LevelUnavailable
+from tuilab.terminal.tmux import tmux_version
+
+__all__ = ["Enclosure", "Level", "chosen_level", "sweep_abandoned", "tmux_version"]
+
+SETTING = "TUILAB_CONTAINMENT"
+
+_sweep_once = functools.cache(sweep_abandoned)
+
+
+def chosen_level() -> Level:
+    """The best level that works on this machine, or the one that TUILAB_CONTAINMENT names."""
+    return _probe(_candidates())
+
+
+def _candidates() -> tuple[Level, ...]:
+    # Both upper levels list a process's children through /proc.
+    has_proc = sys.platform == "linux" and Path("/proc/thread-self/children").exists()
+    possible = tuple(Level) if has_proc else (Level.PORTABLE,)
+    if not (name := os.environ.get(SETTING, "").strip().lower()):
+        return possible
+    if name not in tuple(Level):
+        raise UsageError(f"{SETTING} is {os.environ[SETTING]!r}; it must be one of: {', '.join(Level)}")
+    if name not in possible:
+        raise TuilabError(f"{SETTING} asks for {name}, which needs Linux with /proc/PID/task/TID/children")
+    return (Level(name),)
+
+
+@functools.cache
+def _probe(candidates: tuple[Level, ...]) -> Level:
+    launch = _launch_at_best(candidates, isolated=True, offline=True, programs=())
+    launch.end_processes()
+    launch.release()
+    return launch.level
+
+
+_unavailable: dict[tuple[Level, bool], str] = {}
+
+
+def _launch_at_best(
+    candidates: tuple[Level, ...], isolated: bool, offline: bool, programs: Sequence[Path]
+) -> Launch:
+    """Launching is the probe, so a machine where the best level works pays for no other."""
+    tmux_version()
+    for level in candidates:
+        if (level, isolated) in _unavailable:
+            continue
+        try:
+            return Launch(level, isolated, offline, programs, LOCALE)
+        except LevelUnavailable as error:
+            # A level that works without these folders is not given up quietly: that would open the network.
+            if programs and _probe(candidates) is level:
+                raise TuilabError(f"cannot set up the enclosure: {error}") from None
+            _unavailable[level, isolated] = str(error)
+    reason = _unavailable[candidates[-1], isolated]
+    advice = f" Unset {SETTING} to get the best level that does." if os.environ.get(SETTING) else ""
+    raise TuilabError(f"containment level {candidates[-1]} does not work here ({reason}).{advice}")
+
+
+class Enclosure:
+    """See docs/terminal.md for what each level of containment promises.
+
+    With `isolated`, programs get a private /tmp, a pinned PATH, a `listener`, and, if `offline`, no route
+    out. The folders in `programs` stay visible to them, read-only.
+    """
+
+    def __init__(self, isolated: bool = False, offline: bool = True, programs: Sequence[Path] = ()) -> None:
+        for folder in programs:
+            if not Path(folder).exists():
+                raise UsageError(f"cannot show {folder} to the programs: it does not exist")
+        _sweep_once()
+        self._owner = os.getpid()
+        self._before_close = ExitStack()
+        self._after_close = ExitStack()
+        self._launch = _launch_at_best(_candidates(), isolated, offline, [Path(path) for path in programs])
+        self.closed = False
+        self.level = self._launch.level
+        self.control = self._launch.control
+        self.root = self._launch.root
+        self.home = self.root / "home"
+        self.tmp = self.root / "tmp"
+        self.work = self.home / "work"
+        self.secrets = self.root / SECRETS
+        self.environment = base_environment(self.root, self.home, self.tmp, isolated)
+        try:
+            for folder in (self.home, self.tmp, self.work, self.secrets):
+                folder.mkdir(0o700)
+            if isolated and offline:
+                self.environment |= proxy_environment(self.port)
+        except BaseException:
+            self.close()
+            raise
+        self.default_cwd = self.work if isolated else None
+
+    @property
+    def listener(self) -> socket.socket:
+        """A listening socket that programs inside reach at 127.0.0.1:`port`."""
+        if self._launch.listener is None:
+            raise UsageError("only an isolated enclosure has a listener")
+        return self._launch.listener
+
+    @functools.cached_property
+    def port(self) -> int:
+        return int(self.listener.getsockname()[1])
+
+    @functools.cached_property
+    def _census(self) -> Census:
+        return Census(self._launch)
+
+    def processes(self) -> list[psutil.Process]:
+        """Everything alive that the programs started, themselves and their daemons included."""
+        return [] if self.closed else self._census.programs()
+
+    def at_rest(self) -> bool:
+        """Whether, at this moment, no thread of those processes or of tmux is running or waits for a disk."""
+        return self.closed or self._census.at_rest()
+
+    def before_close(self, callback: Callable[[], object]) -> None:
+        """Call this while the processes still run. Callbacks run last first, even if one raises."""
+        self._before_close.callback(callback)
+
+    def after_close(self, callback: Callable[[], object]) -> None:
+        """Call this when the processes are gone and the folders are still there."""
+        self._after_close.callback(callback)
+
+    def close(self) -> None:
+        if self.closed or os.getpid() != self._owner:
+            return
+        with ExitStack() as steps:
+            steps.callback(self._launch.release)
+            steps.callback(self._after_close.close)
+            steps.callback(self._end_processes)
+            self._before_close.close()
+
+    def _end_processes(self) -> None:
+        self.closed = True
+        self._launch.end_processes()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

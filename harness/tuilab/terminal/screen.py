@@ -1,0 +1,124 @@
+"""What a terminal showed at one moment. Importing this is cheap: cells and styles load when asked for."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from tuilab.terminal.cells import Cell, Style
+
+ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?")
+# tmux captures line drawing as letters, between Shift Out and Shift In.
+SHIFTED = re.compile(r"\x0e([^\x0f]*)\x0f?")
+ESCAPE_OR_TEXT = re.compile(rf"({ESCAPE.pattern})|[^\x1b]+")
+LINE_DRAWING = str.maketrans(
+    "+,-.0`abcdefghijklmnopqrstuvwxyz{|}~\x0e", "→←↑↓▮◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·\x0f"
+)
+
+
+class Screen:
+    """`ansi` is the output of `capture-pane -e -p`, or plain text. Positions are (column, row), from 0."""
+
+    ansi: str
+    title: str
+    size: tuple[int, int] | None
+    cursor: tuple[int, int] | None
+
+    def __init__(
+        self,
+        ansi: str,
+        title: str = "",
+        size: tuple[int, int] | None = None,
+        cursor: tuple[int, int] | None = None,
+    ) -> None:
+        vars(self).update(ansi=ansi, title=title, size=size, cursor=cursor)
+
+    @cached_property
+    def _drawn(self) -> str:
+        """Rows with their styles, in which each character stands for itself."""
+        drawn = self.ansi.removeprefix("\ufeff")
+        if "\r" in drawn:
+            drawn = re.sub(r"\r+\n?", "\n", drawn)
+        if "\x0e" in drawn or "\x0f" in drawn:
+            drawn = SHIFTED.sub(_draw_lines, drawn).replace("\x0f", "")
+        if "\t" in drawn:
+            from tuilab.terminal.cells import expand_tabs
+
+            drawn = expand_tabs(drawn)
+        return drawn.removesuffix("\n")
+
+    @cached_property
+    def text(self) -> str:
+        """The rows, without styles or trailing spaces, joined by newlines."""
+        return "\n".join([row.rstrip(" ") for row in ESCAPE.sub("", self._drawn).split("\n")])
+
+    @property
+    def rows(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def cells(self) -> tuple[tuple[Cell, ...], ...]:
+        """`cells[row][column]`. The second half of a wide character has the text ""."""
+        from tuilab.terminal.cells import cells_of
+
+        return tuple(cells_of(spans, self.size[0] if self.size else 0) for spans in self._spans)
+
+    @cached_property
+    def _spans(self) -> list[list[tuple[str, Style]]]:
+        from tuilab.terminal.cells import spans_of
+
+        return spans_of(self._drawn)
+
+    def spans(self) -> list[list[tuple[str, Style]]]:
+        """For each row, its runs of text in one style."""
+        return [list(row) for row in self._spans]
+
+    def styles_of(self, text: str | re.Pattern[str]) -> list[list[Style]]:
+        """For each place where the text is shown, the styles of its characters."""
+        from tuilab.terminal.cells import styles_between
+
+        matches = re.finditer(re.escape(text) if isinstance(text, str) else text, self.text)
+        return styles_between(self._spans, self.rows, [match.span() for match in matches if match[0]])
+
+    def style_of(self, text: str | re.Pattern[str]) -> Style:
+        """The style in which the first occurrence of the text begins."""
+        if places := self.styles_of(text):
+            return places[0][0]
+        from tuilab.errors import ExpectationFailed
+
+        raise ExpectationFailed(f"expected text {text!r}, to read its style", self.text)
+
+    def masked(self, patterns: Iterable[str | re.Pattern[str]], fill: str = "x") -> Screen:
+        """A copy with every match of these regular expressions, or its group 1, overwritten in place."""
+        from tuilab.terminal.masking import mask
+
+        compiled = [re.compile(pattern) for pattern in patterns]
+        ansi = mask(self._drawn, compiled, fill, self.size[0] if self.size else None)
+        ending = "\n" if self.ansi.endswith("\n") else ""
+        return Screen(ansi + ending, mask(self.title, compiled, fill, None), self.size, self.cursor)
+
+    def _identity(self) -> tuple[object, ...]:
+        return self.ansi, self.title, self.size, self.cursor
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Screen) and self._identity() == other._identity()
+
+    def __hash__(self) -> int:
+        return hash(self._identity())
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError("a Screen cannot be changed")
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Screen {self.text.strip()[:60]!r}>"
+
+
+def _draw_lines(shifted: re.Match[str]) -> str:
+    return ESCAPE_OR_TEXT.sub(lambda part: part[1] or part[0].translate(LINE_DRAWING), shifted[1])

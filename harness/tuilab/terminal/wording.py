@@ -1,0 +1,37 @@
+"""How a failed check describes what it looked for."""
+
+import difflib
+import re
+import signal
+
+from tuilab.terminal.screen import Screen
+
+Text = str | re.Pattern[str]
+
+
+def described(text: Text) -> str:
+    if isinstance(text, str):
+        return f'text "{printable(text)}"'
+    return f"text matching /{printable(text.pattern)}/"
+
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def nearest_row(text: Text, screen: Screen) -> str:
+    wanted = (text if isinstance(text, str) else text.pattern)[:200].lower()
+
+    def likeness(row: str) -> tuple[int, float]:
+        matcher = difflib.SequenceMatcher(None, row.lower(), wanted, autojunk=False)
+        return sum(block.size**2 for block in matcher.get_matching_blocks()), matcher.ratio()
+
+    rows = dict.fromkeys(row.strip() for row in screen.rows if row)
+    return f'nearest row   "{max(rows, key=likeness)}"' if rows else "the screen is empty"
+
+
+def ending(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    names = {number.value: number.name for number in signal.Signals}
+    return f"was killed by {names.get(-status, f'signal {-status}')}"
