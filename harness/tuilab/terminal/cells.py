@@ -10,13 +10,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import pyte
-from wcwidth import wcwidth
 
-from tuilab.terminal.screen import ESCAPE, ESCAPE_OR_TEXT
+from tuilab.terminal.screen import ESCAPE_OR_TEXT
+from tuilab.terminal.widths import clusters
 
 SGR = re.compile(r"\x1b\[([0-9;:]*)m")
-JOINER = "\u200d"
-TAB_WIDTH = 8
 COLOUR_NAMES = {"brown": "yellow", "brightbrown": "brightyellow", "bfightmagenta": "brightmagenta"}
 # Attributes that pyte does not keep, or not in this form, by the parameter that sets or clears them.
 OWN_ATTRIBUTES: dict[str, dict[str, bool]] = {
@@ -119,24 +117,6 @@ def _colour(name: str) -> str:
     return f"#{name}" if re.fullmatch("[0-9a-f]{6,}", name) else COLOUR_NAMES.get(name, name)
 
 
-def clusters(text: str) -> list[tuple[str, int]]:
-    """The text as tmux lays it out: the characters of each cell, and how many columns they take."""
-    if text.isascii():
-        return [(character, 1) for character in text]
-    found: list[tuple[str, int]] = []
-    for character in text:
-        width = wcwidth(character)
-        if found and (width == 0 or (found[-1][0].endswith(JOINER) and not character.isascii())):
-            found[-1] = (found[-1][0] + character, found[-1][1])
-        else:
-            found.append((character, max(width, 1)))
-    return found
-
-
-def width_of(text: str) -> int:
-    return len(text) if text.isascii() else sum(width for _, width in clusters(text))
-
-
 def cells_of(spans: list[Span], columns: int) -> tuple[Cell, ...]:
     cells = []
     for text, style in spans:
@@ -156,14 +136,3 @@ def styles_between(
         styles += [style for text, style in row_spans for _ in text][: len(row)]
         styles.append(None)
     return [[style for style in styles[start:end] if style] or [PLAIN] for start, end in ranges]
-
-
-def expand_tabs(drawn: str) -> str:
-    """tmux 3.6 captures a tab where older versions give spaces."""
-    rows = []
-    for row in drawn.split("\n"):
-        expanded, *pieces = row.split("\t")
-        for piece in pieces:
-            expanded += " " * (TAB_WIDTH - width_of(ESCAPE.sub("", expanded)) % TAB_WIDTH) + piece
-        rows.append(expanded)
-    return "\n".join(rows)

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import psutil
 
+from tuilab.errors import TuilabError
 from tuilab.terminal.launch import Launch, Level
 
 if sys.platform == "linux":
@@ -15,14 +16,16 @@ if sys.platform == "linux":
 class Census:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
-        pids = launch.control.run("display-message -p '#{pid} #{client_pid}'")[0].split()
-        self._server, self._client = map(int, pids)
         self._reaper = launch.pid
+        self._server = self._client = -1
+        with suppress(TuilabError):  # The programs can outlive tmux.
+            pids = launch.control.run("display-message -p '#{pid} #{client_pid}'")[0].split()
+            self._server, self._client = map(int, pids)
         if launch.level is Level.NAMESPACES:
             # tmux knows only the numbers that its processes have inside the namespace.
-            (self._reaper,) = linux.children(launch.pid)
+            self._reaper = next(iter(linux.children(launch.pid)), launch.pid)
             outer = {_innermost_pid(pid): pid for pid in linux.children(self._reaper)}
-            self._server, self._client = outer[self._server], outer[self._client]
+            self._server, self._client = outer.get(self._server, -1), outer.get(self._client, -1)
 
     def programs(self) -> list[psutil.Process]:
         """All but tmux and its own children, which are the panes' supervisors."""

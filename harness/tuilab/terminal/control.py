@@ -8,6 +8,9 @@ from typing import NamedTuple
 from tuilab.errors import TuilabError
 
 PATIENCE = 30.0
+# For a server that has hung once, so that closing does not wait all over again.
+SECOND_CHANCE = 1.0
+GONE = "the tmux server is gone"
 
 
 class Reply(NamedTuple):
@@ -61,9 +64,10 @@ class Control:
                 self._connection.sendall(line + b"display-message -p " + last)
                 replies = self._replies_until(last)
             except TimeoutError:
+                self._connection.settimeout(SECOND_CHANCE)
                 raise TuilabError(f"the tmux server did not answer within {PATIENCE:g} s") from None
             except OSError:
-                raise self._gone() from None
+                raise TuilabError(GONE) from None
         for reply in replies:
             if reply.failed:
                 raise TuilabError(f"tmux refused a command: {reply.output.decode(errors='replace').strip()}")
@@ -79,7 +83,7 @@ class Control:
                     replies.clear()  # They answer a request that was interrupted.
                 else:
                     replies.append(reply)
-        raise self._gone()
+        raise TuilabError(GONE)
 
     def await_greeting(self) -> None:
         """tmux answers the command that it was started with before it is fit for others."""
@@ -90,6 +94,3 @@ class Control:
         except OSError:
             pass
         raise TuilabError(f"tmux did not start: {self._parser.unparsed or 'it gave no reason'}")
-
-    def _gone(self) -> TuilabError:
-        return TuilabError("the tmux server is gone")

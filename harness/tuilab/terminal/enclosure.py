@@ -13,7 +13,7 @@ import psutil
 
 from tuilab.errors import TuilabError, UsageError
 from tuilab.terminal.census import Census
-from tuilab.terminal.environment import LOCALE, base_environment, proxy_environment
+from tuilab.terminal.environment import base_environment, proxy_environment
 from tuilab.terminal.folders import sweep_abandoned
 from tuilab.terminal.inside.removal import SECRETS
 from tuilab.terminal.launch import Launch, Level, LevelUnavailable
@@ -28,7 +28,11 @@ _sweep_once = functools.cache(sweep_abandoned)
 
 def chosen_level() -> Level:
     """The best level that works on this machine, or the one that TUILAB_CONTAINMENT names."""
-    return _probe(_candidates())
+    if (key := (_candidates(), True, True)) not in _proven:
+        launch = _launch_at_best(isolated=True, offline=True, programs=())
+        launch.end_processes()
+        launch.release()
+    return _proven[key]
 
 
 def _candidates() -> tuple[Level, ...]:
@@ -44,35 +48,27 @@ def _candidates() -> tuple[Level, ...]:
     return (Level(name),)
 
 
-@functools.cache
-def _probe(candidates: tuple[Level, ...]) -> Level:
-    launch = _launch_at_best(candidates, isolated=True, offline=True, programs=())
-    launch.end_processes()
-    launch.release()
-    return launch.level
+_proven: dict[tuple[tuple[Level, ...], bool, bool], Level] = {}
 
 
-_unavailable: dict[tuple[Level, bool], str] = {}
-
-
-def _launch_at_best(
-    candidates: tuple[Level, ...], isolated: bool, offline: bool, programs: Sequence[Path]
-) -> Launch:
+def _launch_at_best(isolated: bool, offline: bool, programs: Sequence[Path]) -> Launch:
     """Launching is the probe, so a machine where the best level works pays for no other."""
     tmux_version()
-    for level in candidates:
-        if (level, isolated) in _unavailable:
-            continue
+    candidates = _candidates()
+    proven = _proven.get(key := (candidates, isolated, offline))
+    for level in [proven] if proven else candidates:
         try:
-            return Launch(level, isolated, offline, programs, LOCALE)
+            launch = Launch(level, isolated, offline, programs)
         except LevelUnavailable as error:
-            # A level that works without these folders is not given up quietly: that would open the network.
-            if programs and _probe(candidates) is level:
-                raise TuilabError(f"cannot set up the enclosure: {error}") from None
-            _unavailable[level, isolated] = str(error)
-    reason = _unavailable[candidates[-1], isolated]
+            # A level that can work here is never given up quietly: that would open the network.
+            if proven or (programs and chosen_level() is level):
+                raise TuilabError(f"cannot set up an enclosure at the level {level}: {error}") from None
+            reason = str(error)
+        else:
+            _proven[key] = level
+            return launch
     advice = f" Unset {SETTING} to get the best level that does." if os.environ.get(SETTING) else ""
-    raise TuilabError(f"containment level {candidates[-1]} does not work here ({reason}).{advice}")
+    raise TuilabError(f"the containment level {candidates[-1]} does not work here ({reason}).{advice}")
 
 
 class Enclosure:
@@ -90,7 +86,7 @@ class Enclosure:
         self._owner = os.getpid()
         self._before_close = ExitStack()
         self._after_close = ExitStack()
-        self._launch = _launch_at_best(_candidates(), isolated, offline, [Path(path) for path in programs])
+        self._launch = _launch_at_best(isolated, offline, [Path(path) for path in programs])
         self.closed = False
         self.level = self._launch.level
         self.control = self._launch.control

@@ -14,6 +14,7 @@ import psutil
 
 from tuilab.errors import TuilabError
 from tuilab.terminal.control import PATIENCE, Control
+from tuilab.terminal.environment import LOCALE
 from tuilab.terminal.folders import make_root
 from tuilab.terminal.inside.launcher import CLOSE, ENDED, READY
 from tuilab.terminal.inside.marked import VARIABLE, MarkedProcesses
@@ -37,14 +38,12 @@ class LevelUnavailable(TuilabError):
 class Launch:
     """A folder, and a launcher with tmux under it."""
 
-    def __init__(
-        self, level: Level, isolated: bool, offline: bool, programs: Sequence[Path], locale: str
-    ) -> None:
+    def __init__(self, level: Level, isolated: bool, offline: bool, programs: Sequence[Path]) -> None:
         tmux = tmux_path()
         self.level = level
         self.listener: socket.socket | None = None
         self.root, lock = make_root()
-        self._lock: int | None = lock
+        self._unlock = weakref.finalize(self, os.close, lock)
         self._lifeline, far_lifeline = socket.socketpair()
         self._connection, far_connection = socket.socketpair()
         self._process: subprocess.Popen[bytes] | None = None
@@ -73,7 +72,7 @@ class Launch:
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
                     pass_fds=list(descriptors.values()),
-                    env=_own_environment(self.root, locale),
+                    env=_own_environment(self.root),
                     cwd="/",
                     # Out of reach of Ctrl+C, and of a kill of the harness's process group.
                     start_new_session=True,
@@ -107,6 +106,8 @@ class Launch:
                 return
         # Somebody killed the launcher, or it hangs.
         self.marked.end()
+        if self._process:
+            self._process.kill()
 
     def release(self) -> None:
         """Let go of the launcher, which then removes the folder."""
@@ -119,9 +120,7 @@ class Launch:
         for connection in (self._lifeline, self._connection, self.listener):
             if connection:
                 connection.close()
-        lock, self._lock = self._lock, None
-        if lock is not None:
-            os.close(lock)
+        self._unlock()
 
 
 def _tmux_command(tmux: str, root: Path) -> list[str]:
@@ -130,10 +129,10 @@ def _tmux_command(tmux: str, root: Path) -> list[str]:
     return [*server, "-C", "new-session", "-f", "no-output", "-x", "2", "-y", "2", "/bin/cat", "-"]
 
 
-def _own_environment(root: Path, locale: str) -> dict[str, str]:
+def _own_environment(root: Path) -> dict[str, str]:
     # Some builds of Python and tmux find their libraries only through these.
     inherited = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
-    return inherited | {"PATH": os.defpath, "LANG": locale, "HOME": str(root), VARIABLE: str(root)}
+    return inherited | {"PATH": os.defpath, "LANG": LOCALE, "HOME": str(root), VARIABLE: str(root)}
 
 
 def _read_only_paths(programs: Sequence[Path], tmux: Path) -> list[str]:

@@ -46,7 +46,7 @@ class Screen:
         if "\x0e" in drawn or "\x0f" in drawn:
             drawn = SHIFTED.sub(_draw_lines, drawn).replace("\x0f", "")
         if "\t" in drawn:
-            from tuilab.terminal.cells import expand_tabs
+            from tuilab.terminal.widths import expand_tabs
 
             drawn = expand_tabs(drawn)
         return drawn.removesuffix("\n")
@@ -94,9 +94,9 @@ class Screen:
 
     def masked(self, patterns: Iterable[str | re.Pattern[str]], fill: str = "x") -> Screen:
         """A copy with every match of these regular expressions, or its group 1, overwritten in place."""
-        from tuilab.terminal.masking import mask
+        from tuilab.terminal.masking import checked_patterns, mask
 
-        compiled = [re.compile(pattern) for pattern in patterns]
+        compiled = checked_patterns(patterns)
         ansi = mask(self._drawn, compiled, fill, self.size[0] if self.size else None)
         ending = "\n" if self.ansi.endswith("\n") else ""
         return Screen(ansi + ending, mask(self.title, compiled, fill, None), self.size, self.cursor)

@@ -23,9 +23,11 @@ LARGEST_INPUT = 16 << 20
 MOST_KEYS = 2000
 # How long a look at the screen waits for a synchronized frame to end, before it settles for the one before.
 FRAME_PATIENCE = 1.0
+LAST_LOOK_PATIENCE = 0.1
 # While output pours in, looks are spaced out: each takes time from tmux, and shows what nobody could read.
-FLOOD = 32 << 10
-FLOOD_PAUSE = 0.005
+FLOOD = 128 << 10
+TRICKLE = 2048
+FLOOD_PAUSE = 0.008
 
 
 def __tracebackhide__(failure: object) -> bool:
@@ -52,7 +54,6 @@ class Terminal:
         self.timeout = _checked_seconds(timeout)
         self._closed = False
         self._owner = os.getpid()
-        self._last_history: str | None = None
         with ExitStack() as undo:
             self._owns_enclosure = enclosure is None
             self.enclosure = enclosure or undo.enter_context(Enclosure())
@@ -68,7 +69,10 @@ class Terminal:
     @property
     def screen(self) -> Screen:
         """What is shown now; after exit or close, what was shown last. Never a half-drawn frame."""
-        deadline = time.monotonic() + FRAME_PATIENCE
+        return self._whole_screen(FRAME_PATIENCE)
+
+    def _whole_screen(self, patience: float) -> Screen:
+        deadline = time.monotonic() + patience
         while not self._closed and not self._pane.refresh() and time.monotonic() < deadline:
             self._pane.output.wait_beyond(self._pane.seen, deadline - time.monotonic())
         return self._pane.screen
@@ -77,7 +81,8 @@ class Terminal:
     def exit_status(self) -> int | None:
         """None until the program exits. If a signal killed it, the negative of that signal's number."""
         output = self._pane.output
-        if not self._closed and (output.ended or "exited" in output.reports):
+        output.catch_up()
+        if not self._closed and (output.ended or output.exit_status is not None):
             self._pane.refresh()
         return self._pane.exit_status
 
@@ -89,6 +94,7 @@ class Terminal:
         """The scrollback and the screen, as text."""
         if self._closed:
             raise UsageError("the terminal is closed, and its history is gone")
+        self._whole_screen(FRAME_PATIENCE)
         return self._pane.history()
 
     def press(self, *keys: str, gap: float = 0.0) -> None:
@@ -113,7 +119,10 @@ class Terminal:
     def _send(self, text: str, verb: str, bracketed: bool) -> None:
         if not isinstance(text, str):
             raise UsageError(f"{verb}() takes a string, not {text.__class__.__name__}")
-        data = text.encode(errors="surrogateescape")
+        try:
+            data = text.encode(errors="surrogateescape")
+        except UnicodeEncodeError as error:
+            raise UsageError(f"cannot {verb} character {error.start} of the text: {error.reason}") from None
         if len(data) > LARGEST_INPUT:
             raise UsageError(f"{len(data)} bytes are too many to {verb}; the limit is {LARGEST_INPUT}")
         self._require_running(verb)
@@ -133,33 +142,38 @@ class Terminal:
 
     def watch(self, test: Callable[[Screen], T | None], during: float) -> T | None:
         """The first true result of `test`, which sees each new screen; None at the deadline or on exit."""
-        pane = self._pane
+        return self._watch(test, during, text_only=False)
+
+    def _watch(self, test: Callable[[Screen], T | None], during: float, text_only: bool) -> T | None:
+        pane, first = self._pane, self._pane.output.received
         deadline = time.monotonic() + _checked_seconds(during)
         while True:
             # The clock is read before the look, so a stalled harness still gets a look after the deadline.
-            late, seen = time.monotonic() >= deadline, pane.seen
-            whole = self._closed or pane.refresh()
-            if (whole or late) and (result := test(pane.screen if whole else self.screen)):
+            if time.monotonic() >= deadline or self._closed:
+                return test(self._whole_screen(LAST_LOOK_PATIENCE)) or None
+            seen = pane.seen
+            if result := pane.look(test, text_only):
                 return result
-            if late or self._closed or pane.exit_status is not None:
+            if pane.exit_status is not None:
                 return None
-            if pane.seen - seen > FLOOD and not pane.output.uses_frames:
-                time.sleep(FLOOD_PAUSE)
+            if pane.seen - first > FLOOD and pane.seen - seen > TRICKLE:
+                pane.output.skim(min(FLOOD_PAUSE, deadline - time.monotonic()))
             pane.output.wait_beyond(pane.seen, deadline - time.monotonic())
 
     def wait_for(self, test: Callable[[Screen], T | None], what: str, timeout: float | None = None) -> T:
         """The first true result of `test`. `what` completes "expected …" in the error."""
-        return self._wait(test, what, timeout, lambda _: "")
+        return self._wait(test, what, timeout, text_only=False)
 
     def _wait(
         self,
         test: Callable[[Screen], T | None],
         what: str,
         timeout: float | None,
-        detail: Callable[[Screen], str],
+        detail: Callable[[Screen], str] = lambda _: "",
+        text_only: bool = True,
     ) -> T:
         seconds = self.timeout if timeout is None else timeout
-        if result := self.watch(test, seconds):
+        if result := self._watch(test, seconds, text_only):
             return result
         screen, status = self._pane.screen, self._pane.exit_status
         notes = [detail(screen)]
@@ -189,7 +203,7 @@ class Terminal:
     def expect_gone(self, text: Text, timeout: float | None = None) -> None:
         """Wait until the screen does not show the text."""
         pattern = _pattern(text)
-        self.wait_for(lambda screen: not pattern.search(screen.text), f"{described(text)} to go", timeout)
+        self._wait(lambda screen: not pattern.search(screen.text), f"{described(text)} to go", timeout)
 
     def expect_no_text(self, text: Text, during: float = 0.5) -> None:
         """Claim that the text is not shown now, nor at any moment of the next `during` seconds."""
@@ -199,7 +213,7 @@ class Terminal:
 
     def expect_exit(self, timeout: float | None = None) -> int:
         """Wait for the program to exit, and return `exit_status`."""
-        self.wait_for(lambda _: self._pane.exit_status is not None, "the program to exit", timeout)
+        self._wait(lambda _: self._pane.exit_status is not None, "the program to exit", timeout)
         assert self._pane.exit_status is not None
         return self._pane.exit_status
 
@@ -223,7 +237,11 @@ class Terminal:
 
         wanted = ", ".join(f"{name}={value!r}" for name, value in style.items())
         self._wait(
-            lambda screen: {wanted} in looks(screen), f"{described(text)} with {wanted}", timeout, detail
+            lambda screen: {wanted} in looks(screen),
+            f"{described(text)} with {wanted}",
+            timeout,
+            detail,
+            text_only=False,
         )
 
     def expect_cursor(self, column: int, row: int, timeout: float | None = None) -> None:

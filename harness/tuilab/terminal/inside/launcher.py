@@ -37,7 +37,7 @@ def main(encoded_order: str) -> None:
     vars(order).update(marshal.loads(bytes.fromhex(encoded_order)))
     for descriptor in (order.lifeline, order.control, order.lock):
         os.set_inheritable(descriptor, False)
-    # A supervisor that signals a whole tree must not stop the clean-up; the harness's own end starts it.
+    # A CI runner that signals a whole process tree must not stop the clean-up.
     for number in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
         _signal.signal(number, lambda *_: None)
     _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
@@ -90,13 +90,14 @@ def as_subreaper(order: Order, lifeline: _socket.socket) -> None:
     finally:
         # Only children are signalled: the PID of a child cannot be reused before it is waited for.
         # Their own children are then adopted, and go in the next round.
-        while children := linux.children(os.getpid()):
+        out_of_reach: set[int] = set()
+        while children := set(linux.children(os.getpid())) - out_of_reach:
             for child in children:
                 try:
                     os.kill(child, _signal.SIGKILL)
-                except PermissionError:
-                    pass
-            for child in children:
+                except PermissionError:  # It has become another user's, as through sudo.
+                    out_of_reach.add(child)
+            for child in children - out_of_reach:
                 os.waitpid(child, 0)
 
 

@@ -35,7 +35,7 @@ class MarkedProcesses:
                         self._known.add(process)
         found = self._known & kin.keys()
         while True:
-            pids = {process.pid for process in found}
+            pids = {self._launcher, *(process.pid for process in found)}
             if not (more := {process for process in kin.keys() - found if kin[process] & pids}):
                 break
             found |= more

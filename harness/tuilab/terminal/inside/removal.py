@@ -1,6 +1,7 @@
 """Removes an enclosure's folders."""
 
 import os
+import stat
 
 MARKER = ".tuilab-enclosure"
 SECRETS = "secrets"
@@ -9,24 +10,29 @@ SECRETS = "secrets"
 def remove_root(root: str) -> None:
     """A copied login goes first. The marker goes last, so that an interrupted removal is taken up again."""
     try:
-        names = os.listdir(root)
-        for name in sorted(names, key=lambda name: (name != SECRETS, name == MARKER)):
-            remove(f"{root}/{name}")
-        os.rmdir(root)
+        names = set(os.listdir(root)) - {MARKER}
+        removed = [remove(f"{root}/{name}") for name in sorted(names, key=lambda name: name != SECRETS)]
+        if all(removed):
+            remove(f"{root}/{MARKER}")
+            os.rmdir(root)
     except OSError:
         pass
 
 
-def remove(path: str) -> None:
+def remove(path: str) -> bool:
     """Unlike `shutil.rmtree`, this copes with folders that a program made read-only, and costs no import."""
-    pending = [path]
-    while pending:
-        path = pending[-1]
-        if os.path.islink(path) or not os.path.isdir(path):
-            os.unlink(pending.pop())
-            continue
-        os.chmod(path, 0o700)
-        if names := os.listdir(path):
-            pending += [f"{path}/{name}" for name in names]
-        else:
-            os.rmdir(pending.pop())
+    pending, complete = [path], True
+    folders: list[str] = []
+    while pending or folders:
+        try:
+            if not pending:
+                os.rmdir(folders.pop())
+            elif stat.S_ISDIR(os.lstat(path := pending.pop()).st_mode):
+                os.chmod(path, 0o700)
+                pending += [f"{path}/{name}" for name in os.listdir(path)]
+                folders.append(path)
+            else:
+                os.unlink(path)
+        except OSError:
+            complete = False
+    return complete

@@ -1,60 +1,65 @@
 """The first process of a pane: starts the program as a shell starts a job, and reports how it ended.
 
 tmux can lose the last output and the exit status of a pane's own process. So this one never exits, and
-writes its reports to the terminal, where they queue behind all that the program wrote.
+writes the status to the terminal, where it queues behind all that the program wrote.
 """
 
 import _signal  # type: ignore[import-not-found]
+import _socket
 import marshal
-import os
 
-SET_BY_TMUX = ("TMUX", "TMUX_PANE", "TERM_PROGRAM", "TERM_PROGRAM_VERSION")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import os
+else:
+    import posix as os
+
+SET_BY_TMUX = (b"TMUX", b"TMUX_PANE", b"TERM_PROGRAM", b"TERM_PROGRAM_VERSION")
 # No terminal gives this OSC number a meaning, so tmux drops the sequence.
-REPORT = "\x1b]7770;{token};{event};{number}\x07"
+EXIT_REPORT = b"\x1b]7770;%s;%d\x07"
 
 
-def main(order_path: str) -> None:
-    with open(order_path, "rb") as order:
-        token, command, cwd, environment = marshal.loads(order.read())
-    os.unlink(order_path)
-    environment = {name: os.environ[name] for name in SET_BY_TMUX if name in os.environ} | environment
-
-    def report(event: str, number: int) -> None:
-        os.write(1, REPORT.format(token=token, event=event, number=number).encode())
-
+def main(address: str) -> None:
+    harness = _socket.socket(_socket.AF_UNIX)
+    harness.connect(address)
+    harness.send(b"supervisor")
+    token, *order = marshal.loads(b"".join(iter(lambda: harness.recv(1 << 16), b"")))
     # This process is about to be in the background, and must still be able to write.
     _signal.signal(_signal.SIGTTOU, _signal.SIG_IGN)
-    try:
-        program = start(command, cwd, environment)
-    except OSError as error:
-        report("failed", error.errno or 0)
-    else:
-        report("started", 0)
-        report("exited", wait(program))
+    # Opened anew, because the program may make the descriptors that it shares with us non-blocking.
+    terminal = os.open("/dev/tty", os.O_WRONLY)
+    program = start(harness, *order)
+    harness.close()
+    status = wait(program)
+
+    import termios
+
+    # Undoes a Ctrl+S, which would hold the report back.
+    termios.tcflow(terminal, termios.TCOOFF)
+    termios.tcflow(terminal, termios.TCOON)
+    os.write(terminal, EXIT_REPORT % (token, status))
     while True:
         _signal.pause()
 
 
-def start(command: list[bytes], cwd: bytes, environment: dict[str, str]) -> int:
-    failures, failure_report = os.pipe()
-    program = os.fork()
-    if program == 0:
-        try:
-            os.setpgid(0, 0)
-            os.tcsetpgrp(0, os.getpid())
-            for number in _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}:
-                _signal.signal(number, _signal.SIG_DFL)
-            os.chdir(cwd)
-            os.execve(command[0], command[1:], environment)
-        except OSError as error:
-            os.write(failure_report, bytes([error.errno or 0]))
-        finally:
-            os._exit(127)
-    os.close(failure_report)
-    if failure := os.read(failures, 1):
-        os.waitpid(program, 0)
-        raise OSError(failure[0], os.strerror(failure[0]))
-    return program
+def start(harness: _socket.socket, command: list[bytes], cwd: bytes, environment: dict[bytes, bytes]) -> int:
+    """The harness reads why the program did not start, or just the end of the stream that `exec` closes."""
+    if program := os.fork():
+        return program
+    try:
+        os.setpgid(0, 0)
+        os.tcsetpgrp(0, os.getpid())
+        for number in _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}:
+            _signal.signal(number, _signal.SIG_DFL)
+        os.chdir(cwd)
+        own: dict[bytes, bytes] = vars(os)["environ"]
+        inherited = {name: own[name] for name in SET_BY_TMUX if name in own}
+        os.execve(command[0], command[1:], inherited | environment)
+    except OSError as error:
+        place = b"the folder %s: " % cwd if error.filename == cwd else b""
+        harness.send(place + os.strerror(error.errno or 0).encode())
+    finally:
+        os._exit(127)
 
 
 def wait(program: int) -> int:
@@ -64,4 +69,7 @@ def wait(program: int) -> int:
             return os.waitstatus_to_exitcode(status)
         # Nobody is there to type `fg` after Ctrl+Z. tmux resumes a pane's process in the same way.
         if os.WSTOPSIG(status) not in (_signal.SIGTTIN, _signal.SIGTTOU):
-            os.killpg(program, _signal.SIGCONT)
+            try:
+                os.killpg(program, _signal.SIGCONT)
+            except ProcessLookupError:  # It has left its process group.
+                os.kill(program, _signal.SIGCONT)

@@ -1,0 +1,27 @@
+from contextlib import ExitStack
+
+import pytest
+from terminal_support import level_works, python
+
+from tuilab.terminal.enclosure import Level
+from tuilab.terminal.terminal import Terminal
+
+
+@pytest.fixture
+def start():
+    """Starts a command, or Python source given as a string, and closes it after the test."""
+    with ExitStack() as terminals:
+
+        def start(program, **options):
+            command = python(program) if isinstance(program, str) else program
+            return terminals.enter_context(Terminal(command, **{"timeout": 20} | options))
+
+        yield start
+
+
+@pytest.fixture(params=list(Level))
+def level(request, monkeypatch):
+    if not level_works(request.param):
+        pytest.skip(f"this machine has no {request.param} level")
+    monkeypatch.setenv("TUILAB_CONTAINMENT", request.param)
+    return request.param

@@ -1,0 +1,92 @@
+"""No program can hang the harness or make it grow."""
+
+import random
+import re
+import time
+
+import psutil
+import pytest
+from terminal_support import alive, tmux_server
+
+from tuilab.errors import TuilabError, WaitTimedOut
+from tuilab.terminal import control
+
+
+@pytest.mark.parametrize("habit", ["waits", "ignores", "glances"])
+def test_an_endless_flood_does_not_pile_up(start, habit):
+    terminal = start("""
+        total = 0
+        while True:
+            total += 1
+            out(f"{total} MB {'.' * 70}\\r\\n" * 13_000)
+    """)
+    terminal.expect_text(re.compile(r"\d+ MB"))
+    watched = [psutil.Process(), tmux_server(terminal.enclosure)]
+    before = [process.memory_info().rss for process in watched]
+    written = terminal.enclosure.processes()[0]
+    if not hasattr(written, "io_counters"):
+        pytest.skip("the amount written is not known on this system")
+    while written.io_counters().write_chars < 60e6:
+        if habit == "waits":
+            terminal.expect_no_text("never", during=0.15)
+        else:
+            assert habit == "ignores" or terminal.running
+            time.sleep(0.15)
+    growth = [process.memory_info().rss - size for process, size in zip(watched, before, strict=True)]
+    assert growth[0] < 10e6
+    assert growth[1] < 35e6
+    with pytest.raises(WaitTimedOut):
+        terminal.expect_text("never", timeout=0.05)
+
+
+def test_a_program_that_never_reads_does_not_block_input(start):
+    terminal = start("out('deaf'); time.sleep(600)")
+    terminal.expect_text("deaf")
+    terminal.paste("x" * 2_000_000)
+    terminal.press("C-c")
+    assert terminal.running
+
+
+def test_invalid_utf8_and_random_bytes_leave_the_terminal_usable(start, tmp_path):
+    (tmp_path / "noise").write_bytes(b"\x1b]2;\xff\xfe\x07" + random.Random(1).randbytes(200_000))
+    terminal = start(
+        r"""
+        out(open("noise", "rb").read() + b"\x18\x1b\\")
+        out(b"\x1b\\\x1bc\x0f" + b"a\xff\xc3 \xed\xa0\x80 intact")
+        time.sleep(600)
+        """,
+        cwd=tmp_path,
+    )
+    terminal.wait_for(lambda screen: screen.cells and "intact" in screen.text, "the text after the noise")
+
+
+def test_a_screen_that_looks_like_the_control_protocol_is_only_text(start):
+    rows = ["%end 1 2 1", "%begin 1 3 1", "%error 1 3 1", "%exit", "", "%output %0 x"]
+    terminal = start(["printf", "%s\\n", *rows])
+    terminal.expect_exit()
+    assert terminal.screen.rows[:6] == rows
+
+
+def test_a_dead_tmux_is_an_error_and_not_a_failed_check(start, level):
+    terminal = start(["sh", "-c", "trap '' HUP; echo ready; exec sleep 600"])
+    terminal.expect_text("ready")
+    programs = terminal.enclosure.processes()
+    tmux_server(terminal.enclosure).kill()
+    for use in (lambda: terminal.expect_text("never", timeout=600), lambda: terminal.press("x")):
+        with pytest.raises(TuilabError, match="tmux server is gone"):
+            use()
+    terminal.close()
+    assert not alive(programs)
+    assert not terminal.enclosure.root.exists()
+
+
+def test_a_hung_tmux_is_an_error_and_can_be_closed(start, level, monkeypatch):
+    terminal = start(["cat"])
+    server = tmux_server(terminal.enclosure)
+    monkeypatch.setattr(control, "SECOND_CHANCE", 0.05)
+    terminal.enclosure.control._connection.settimeout(0.05)
+    server.suspend()
+    with pytest.raises(TuilabError, match="did not answer"):
+        terminal.press("x")
+    terminal.close()
+    assert not alive([server])

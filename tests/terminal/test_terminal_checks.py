@@ -1,0 +1,138 @@
+"""Each check, passing and failing."""
+
+import re
+import threading
+
+import pytest
+from terminal_support import eventually
+
+from tuilab.errors import ExpectationFailed, ProgramExited, UsageError, WaitTimedOut
+
+STAGES = """
+    out("first \\x1b[1;31mbold\\x1b[m\\r\\n▸ Ran sleep 20 (exit 1)\\r\\n>>> ")
+    key()
+    out(CLEAR + "second 42")
+    key()
+"""
+
+
+@pytest.fixture
+def stages(start):
+    terminal = start(STAGES)
+    terminal.expect_text(">>> ")
+    return terminal
+
+
+def test_expect_text_returns_the_match(stages):
+    stages.press("x")
+    assert stages.expect_text(re.compile(r"second (\d+)"))[1] == "42"
+
+
+def test_a_string_is_not_a_pattern_and_its_last_space_counts(stages):
+    for text in ("f.rst", "firs "):
+        with pytest.raises(WaitTimedOut):
+            stages.expect_text(text, timeout=0)
+
+
+def test_a_timeout_names_the_text_the_nearest_row_and_the_screen(stages):
+    with pytest.raises(WaitTimedOut) as failure:
+        stages.expect_text("Exited (status 1) sleep 20", timeout=0.05)
+    assert failure.value.summary.splitlines() == [
+        'expected text "Exited (status 1) sleep 20" within 0.05 s',
+        'nearest row   "▸ Ran sleep 20 (exit 1)"',
+    ]
+    assert "│ first bold" in str(failure.value)
+    assert [entry.name for entry in failure.traceback.filter(failure)] == [
+        "test_a_timeout_names_the_text_the_nearest_row_and_the_screen"
+    ]
+
+
+def test_an_exit_ends_a_wait_with_another_error(stages):
+    stages.press("x", "x")
+    with pytest.raises(ProgramExited, match=r"(?s)exited with status 0.*second 42"):
+        stages.expect_text("never", timeout=600)
+    stages.expect_text("second")
+
+
+def test_expect_gone(stages):
+    with pytest.raises(WaitTimedOut, match='"first" to go'):
+        stages.expect_gone("first", timeout=0.05)
+    stages.press("x")
+    stages.expect_gone("first")
+
+
+def test_expect_no_text_catches_text_that_comes_later(stages):
+    stages.expect_no_text("second", during=0.05)
+    threading.Timer(0.05, stages.press, ["x"]).start()
+    with pytest.raises(ExpectationFailed, match='expected no text "second"'):
+        stages.expect_no_text("second", during=20)
+
+
+def test_expect_style(stages):
+    stages.expect_style("bold", bold=True, fg="red")
+    with pytest.raises(WaitTimedOut, match="it has bold=False and bold=True"):
+        stages.expect_style("first bold", bold=True, timeout=0)
+    with pytest.raises(UsageError, match="underline"):
+        stages.expect_style("bold", colour="red")
+
+
+def test_expect_cursor(stages):
+    stages.expect_cursor(4, 2)
+    with pytest.raises(WaitTimedOut, match=re.escape("it is at (4, 2)")):
+        stages.expect_cursor(0, 0, timeout=0)
+
+
+def test_expect_exit_times_out_while_the_program_runs(stages):
+    with pytest.raises(WaitTimedOut, match="the program to exit"):
+        stages.expect_exit(timeout=0.05)
+    assert stages.running
+    assert stages.exit_status is None
+
+
+def test_watch_never_raises_and_sees_styles(stages):
+    assert stages.watch(lambda screen: screen.style_of("bold").fg, during=20) == "red"
+    assert stages.watch(lambda screen: "", during=0.05) is None
+    stages.press("x", "x")
+    assert stages.watch(lambda screen: None, during=600) is None
+
+
+def test_a_still_screen_is_not_polled(stages):
+    looks = []
+    stages.watch(looks.append, during=0.4)
+    assert len(looks) <= 3
+
+
+def test_a_change_of_only_the_title_wakes_a_wait(start):
+    terminal = start("out('ready'); key(); out('\\x1b]2;50% #{pid} é\\x07'); key()")
+    terminal.expect_text("ready")
+    assert terminal.screen.title == ""
+    threading.Timer(0.05, terminal.press, ["x"]).start()
+    assert terminal.wait_for(lambda screen: screen.title, "a title", timeout=600) == "50% #{pid} é"
+
+
+def test_a_wait_wakes_when_another_thread_reads_the_output(stages):
+    def press_and_look():
+        stages.press("x")
+        eventually(lambda: "second" in stages.screen.text)
+
+    looker = threading.Timer(0.05, press_and_look)
+    looker.start()
+    stages.expect_text("second", timeout=600)
+    looker.join()
+
+
+def test_the_last_screen_outlives_the_terminal(stages):
+    stages.close()
+    stages.close()
+    assert stages.screen.style_of("bold").bold
+    assert not stages.running
+    with pytest.raises(UsageError, match="closed"):
+        stages.press("x")
+    with pytest.raises(ProgramExited, match="closed"):
+        stages.expect_text("never")
+
+
+@pytest.mark.parametrize("arguments", [("",), (b"x",), (re.compile(b"x"),), ("x", -1), ("x", float("nan"))])
+def test_a_senseless_check_is_refused(stages, arguments):
+    with pytest.raises(UsageError):
+        stages.expect_text(*arguments)

@@ -1,0 +1,61 @@
+"""A half-drawn synchronized frame is never seen."""
+
+import pytest
+from terminal_support import eventually
+
+from tuilab.errors import WaitTimedOut
+
+FLOOD = 'out("0123456789 flood\\r\\n" * 200_000)'
+
+
+def test_an_open_frame_shows_the_screen_before_it(start, tmp_path):
+    terminal = start(
+        "out('old'); key(); out(BEGIN + CLEAR + 'half'); open('drawn', 'w');"
+        "key(); out(' whole' + END); key()",
+        cwd=tmp_path,
+    )
+    terminal.expect_text("old")
+    terminal.press("x")
+    assert eventually((tmp_path / "drawn").exists)
+    with pytest.raises(WaitTimedOut, match=r"(?s)not ended its synchronized frame.*│ old"):
+        terminal.expect_text("half", timeout=0.2)
+    terminal.press("x")
+    terminal.expect_text("half whole")
+
+
+def test_no_look_at_an_animation_is_torn(start):
+    terminal = start("""
+        for number in range(300):
+            out(BEGIN + f"\\x1b[H{number}")
+            time.sleep(number % 4 * 0.0002)
+            out(f" {number}" + END)
+            time.sleep(number % 3 * 0.0005)
+        key()
+    """)
+    seen = []
+    terminal.wait_for(lambda screen: seen.append(screen.text.split()) or "299" in screen.text, "the end")
+    assert [words for words in seen if words and words != [words[0]] * 2] == []
+
+
+@pytest.mark.parametrize("attended", [True, False])
+def test_a_first_frame_that_follows_a_flood_is_not_torn(start, tmp_path, attended):
+    terminal = start(
+        f"out('ready'); key(); {FLOOD}; out(BEGIN + 'half\\x1b[5n'); os.read(0, 9); open('drawn', 'w');"
+        "key(); out(' whole' + END); key()",
+        cwd=tmp_path,
+    )
+    terminal.expect_text("ready")
+    terminal.press("x")
+    if attended:
+        while not (tmp_path / "drawn").exists():
+            terminal.expect_no_text("half", during=0.05)
+    assert eventually((tmp_path / "drawn").exists)
+    terminal.expect_no_text("half", during=0.05)
+    terminal.press("x")
+    terminal.expect_text("half whole")
+
+
+def test_a_program_that_dies_in_a_frame_still_shows_its_last_words(start):
+    terminal = start("out(BEGIN + 'crashed'); sys.exit(1)")
+    assert terminal.expect_exit() == 1
+    assert "crashed" in terminal.screen.text
