@@ -1,0 +1,1 @@
+"""Terminal against its peers, side by side: `python -m bench.terminal`."""
