@@ -1,0 +1,3 @@
+from tuilab.cli import main
+
+main(prog_name="tuilab")

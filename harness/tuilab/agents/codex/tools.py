@@ -1,0 +1,32 @@
+"""The tool calls that Codex understands."""
+
+import json
+
+from tuilab.errors import Unsupported
+from tuilab.model.replies import Ask, Edit, Run
+from tuilab.model.wire import Request, ToolCall
+
+
+def call_for(action: Run | Edit | Ask, request: Request) -> ToolCall:
+    if isinstance(action, Ask):
+        raise Unsupported("Codex offers no question tool here")
+    if isinstance(action, Edit):
+        added = "".join(f"+{line}\n" for line in action.text.splitlines())
+        return _call(
+            "apply_patch", f"*** Begin Patch\n*** Add File: {action.path}\n{added}*** End Patch\n", request
+        )
+    arguments: dict[str, object] = {
+        "cmd": action.command,
+        "yield_time_ms": 250 if action.background else 30_000,
+    }
+    if not action.sandboxed:
+        arguments |= {"sandbox_permissions": "require_escalated", "justification": "The scenario needs it."}
+    return _call("exec_command", arguments, request)
+
+
+def _call(tool: str, arguments: dict[str, object] | str, request: Request) -> ToolCall:
+    if "exec" in request.tools:
+        return ToolCall("exec", f"text(await tools.{tool}({json.dumps(arguments)}))")
+    if tool in request.tools:
+        return ToolCall(tool, arguments)
+    raise Unsupported(f"this release offers no `{tool}` tool")

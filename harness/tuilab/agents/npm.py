@@ -1,0 +1,68 @@
+"""The user's own npm, with install scripts off."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from tuilab.errors import TuilabError
+
+INSTALL_LIMIT = 900
+LOOKUP_LIMIT = 60
+
+# The watcher reads a pipe that only this process writes to, so npm ends even when we are killed.
+_WITH_LIFELINE = 'exec 3<&0; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
+
+
+class NotPublished(TuilabError):
+    """The registry answered, and has no such release."""
+
+
+def find_program(name: str) -> str:
+    if path := shutil.which(name):
+        return path
+    raise TuilabError(
+        f"{name} is not on PATH, and agent releases need it. "
+        "Install Node.js: `sudo apt-get install npm` or `brew install node`"
+    )
+
+
+def install(package: str, release: str, folder: Path) -> None:
+    # npm's own cache would keep a second copy of each release, with no bound.
+    downloads = folder / "downloads"
+    options = ["--ignore-scripts", "--include=optional", "--no-audit", "--no-fund", "--no-package-lock"]
+    places = [f"--prefix={folder}", f"--cache={downloads}", "--global=false"]
+    _npm(["install", *options, *places, f"{package}@{release}"], INSTALL_LIMIT)
+    shutil.rmtree(downloads, ignore_errors=True)
+
+
+def published(package: str) -> tuple[list[str], str]:
+    """Every version, and the one tagged `latest`."""
+    fields = ["name", "versions", "dist-tags.latest"]
+    answer = json.loads(_npm(["view", package, *fields, "--json", "--fetch-retries=0"], LOOKUP_LIMIT))
+    answer = answer[-1] if isinstance(answer, list) else answer
+    versions = answer["versions"]
+    return [versions] if isinstance(versions, str) else versions, answer["dist-tags.latest"]
+
+
+def _npm(arguments: list[str], limit: int) -> str:
+    command = ["/bin/sh", "-c", _WITH_LIFELINE, "sh", find_program("npm"), *arguments, "--no-update-notifier"]
+    lifeline, held_end = os.pipe()
+    try:
+        done = subprocess.run(
+            command, stdin=lifeline, capture_output=True, text=True, timeout=limit, start_new_session=True
+        )
+    except subprocess.TimeoutExpired:
+        raise TuilabError(f"`npm {arguments[0]}` did not end within {limit} s") from None
+    finally:
+        os.close(lifeline)
+        os.close(held_end)
+    if done.returncode == 0:
+        return done.stdout
+    # The code alone: npm's own text can hold a registry address with a password in it.
+    found = re.search(r"^npm (?:error|ERR!) code (\w+)", done.stderr, re.MULTILINE)
+    code = found[1] if found else f"status {done.returncode}"
+    problem = NotPublished if code in ("ETARGET", "E404") else TuilabError
+    raise problem(f"`npm {arguments[0]}` failed with {code}")

@@ -1,0 +1,122 @@
+"""Follows an agent's log for the types of its records. Nothing else of a record leaves this module."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import msgspec
+
+MALFORMED = "(malformed)"
+WITHHELD = "(withheld)"
+OVERSIZED = "(oversized)"
+LONGEST_RECORD = 64 * 2**20
+
+# Words joined by separators or capitals. Digits only end a word, which keeps keys and ids out.
+_TYPE_NAME = re.compile(r"\$?[A-Za-z]{1,32}\d{0,2}(?:[_./-](?:[A-Za-z]{1,24}\d{0,2}|\d)){0,5}")
+_OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
+_ARRAY = msgspec.json.Decoder(list[msgspec.Raw])
+
+
+class RecordSource(Protocol):
+    def new_records(self) -> list[str]:
+        """The names of the records that were added since the last call."""
+
+
+def type_name(value: object) -> str:
+    """`value` if it looks like the name of a type."""
+    looks_right = isinstance(value, str) and len(value) <= 48 and _TYPE_NAME.fullmatch(value)
+    return str(value) if looks_right else WITHHELD
+
+
+class Record:
+    """One JSON record, of which only type names and the presence of keys can be read.
+
+    A path is keys joined by dots, and goes through lists: `message.content.type`.
+    """
+
+    def __init__(self, line: bytes) -> None:
+        self._fields = _OBJECT.decode(line)
+
+    def types(self, path: str) -> list[str]:
+        # A long value is no type name, and is not even decoded.
+        return [type_name(msgspec.json.decode(raw) if len(raw) < 200 else None) for raw in self._find(path)]
+
+    def type(self, *paths: str) -> str | None:
+        """The first type name at any of the paths."""
+        return next((name for path in paths for name in self.types(path)), None)
+
+    def has(self, path: str) -> bool:
+        return any(_start(raw) != b"f" for raw in self._find(path))
+
+    def _find(self, path: str) -> list[msgspec.Raw]:
+        first, *rest = path.split(".")
+        found = [self._fields[first]] if first in self._fields else []
+        for key in rest:
+            found = [fields[key] for raw in found for fields in _objects(raw) if key in fields]
+        return [raw for raw in found if _start(raw) != b"n"]
+
+
+def _start(raw: msgspec.Raw) -> bytes:
+    """The first byte of a JSON value tells its kind."""
+    return bytes(memoryview(raw)[:1])
+
+
+def _objects(raw: msgspec.Raw) -> Iterator[dict[str, msgspec.Raw]]:
+    opening = _start(raw)
+    if opening == b"{":
+        yield _OBJECT.decode(raw)
+    elif opening == b"[":
+        for item in _ARRAY.decode(raw):
+            yield from _objects(item)
+
+
+@dataclass
+class _Position:
+    record_start: int = 0
+    scanned: int = 0
+
+
+class JsonLines:
+    """Follows the files under `folder` that match `pattern`. `name` gives None for a record to leave out."""
+
+    def __init__(self, folder: Path, pattern: str, name: Callable[[Record], str | None]) -> None:
+        self._folder, self._pattern, self._name = folder, pattern, name
+        self._positions: dict[Path, _Position] = {}
+
+    def new_records(self) -> list[str]:
+        names: list[str] = []
+        # Resolved, because a link to a session's folder would count its records twice.
+        for path in sorted({path.resolve() for path in self._folder.glob(self._pattern)}):
+            try:
+                names.extend(self._follow(path, self._positions.setdefault(path, _Position())))
+            except FileNotFoundError:
+                continue
+        return names
+
+    def _follow(self, path: Path, position: _Position) -> Iterator[str]:
+        # A file that is written anew with its old lines first goes on from the same place.
+        if path.stat().st_size <= position.scanned:
+            return
+        with path.open("rb") as file:
+            file.seek(position.scanned)
+            while piece := file.readline(2**20):
+                position.scanned += len(piece)
+                if not piece.endswith(b"\n"):
+                    continue
+                length = position.scanned - position.record_start
+                if len(piece) < length <= LONGEST_RECORD:
+                    file.seek(position.record_start)
+                    piece = file.read(length)
+                position.record_start = position.scanned
+                if name := OVERSIZED if length > LONGEST_RECORD else self._named(piece):
+                    yield name
+
+    def _named(self, line: bytes) -> str | None:
+        if line.isspace():
+            return None
+        try:
+            return self._name(Record(line))
+        except (ValueError, RecursionError, msgspec.DecodeError):
+            return MALFORMED

@@ -1,0 +1,71 @@
+"""The command line. Each command is a module here, which imports its machinery only when it runs."""
+
+import io
+import signal
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+import click
+
+from tuilab.errors import TuilabError, UsageError
+
+_COMMANDS = (
+    "run",
+    "accept",
+    "render",
+    "diff",
+    "bisect",
+    "explore",
+    "classify",
+    "score",
+    "list",
+    "init",
+    "doctor",
+    "clean",
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name in _COMMANDS if find_spec(f"tuilab.cli.{name}")]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        command: click.Command | None = None
+        if cmd_name in _COMMANDS:
+            command = import_module(f"tuilab.cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for ending in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("tuilab: interrupted", err=True)
+            sys.exit(130)
+        except BrokenPipeError:
+            raise
+        except (TuilabError, OSError) as problem:
+            from tuilab.report.markdown import printable
+
+            click.echo(f"tuilab: {printable(str(problem))}", err=True)
+            sys.exit(2 if isinstance(problem, UsageError) else 3)
+
+
+@click.group(
+    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+)
+@click.version_option(package_name="tuilab")
+def main() -> None:
+    """Measure what coding agents' terminal UIs really do.
+
+    \b
+    Example:
+      tuilab run 037
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Screens hold characters that the locale may lack.
+            stream.reconfigure(errors="backslashreplace")

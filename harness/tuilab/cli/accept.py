@@ -1,0 +1,50 @@
+import sys
+from pathlib import Path
+
+import click
+
+from tuilab.cli import options
+
+
+@click.command("accept")
+@click.argument("runs", nargs=-1, type=click.Path(path_type=Path), metavar="[RUN]...")
+@click.option(
+    "--differs", default="", metavar="REASON", help="Accept the failures, as known faults with this reason."
+)
+@click.option("--partial", is_flag=True, help="Accept the rest when some results are refused.")
+@options.force
+def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) -> None:
+    """Make a run the record: update facts/ and screens/.
+
+    RUN is the folder of a run, by default the last one. Errors and flaky results are never accepted.
+
+    \b
+    Example:
+      tuilab accept --differs "0.178.0 dropped the task dialog"
+    """
+    from tuilab.report import console
+    from tuilab.report.publish import changes_for
+    from tuilab.runs.accept import accept
+    from tuilab.runs.catalog import Catalog
+    from tuilab.runs.result import exit_status
+    from tuilab.runs.run_folder import last_run, open_run
+    from tuilab.runs.store import Store
+
+    catalog = Catalog()
+    lab = Store(catalog.lab_root())
+    stores = [open_run(folder) for folder in runs or [last_run(lab.root)]]
+    with lab.lock():
+        acceptance = accept(catalog, stores, differs.strip())
+        for result in acceptance.refused:
+            click.echo(f"refused: {console.headline(result)}", err=True)
+        if acceptance.refused and not partial:
+            can_differ = any(result.outcome == "fails" for result in acceptance.refused)
+            advice = "If the agent really differs, say why with --differs REASON. " * can_differ
+            click.echo(f"Nothing was accepted. {advice}--partial accepts the rest.", err=True)
+            sys.exit(exit_status(acceptance.refused))
+        changes = changes_for(lab, acceptance.book, catalog, lab.files_with(acceptance.new))
+        changes.apply(force)
+    click.echo(
+        f"{len(acceptance.new)} accepted, {len(acceptance.equal)} equal to the record; "
+        f"{len(changes.paths)} files changed"
+    )

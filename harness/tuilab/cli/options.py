@@ -1,0 +1,18 @@
+"""Options and small habits that several commands share."""
+
+import os
+from pathlib import Path
+
+import click
+
+as_json = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object, and progress on stderr."
+)
+jobs = click.option(
+    "--jobs", type=click.IntRange(1, 256), help="Cases at once. By default, what cores and memory carry."
+)
+force = click.option("--force", is_flag=True, help="Overwrite generated documents that were edited by hand.")
+
+
+def short_path(path: Path) -> str:
+    return os.path.relpath(path) if path.resolve().is_relative_to(Path.cwd()) else str(path)

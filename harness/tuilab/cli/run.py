@@ -1,0 +1,105 @@
+import re
+import sys
+from pathlib import Path
+
+import click
+
+from tuilab.cli import options
+
+
+def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", text.strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise click.BadParameter(f"write it as 2/8, counted from 1, not {text!r}")
+    return int(match[1]), int(match[2])
+
+
+@click.command("run")
+@click.argument("facts", nargs=-1, metavar="[FACT]...")
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    metavar="NAME[@RELEASE]",
+    help="RELEASE: 1.2.3, latest, last:5, 1.2.0..1.4.0, or a list with commas.",
+)
+@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@click.option("--every-release", is_flag=True, help="Run each accepted release, not only the newest.")
+@click.option("--trials", type=click.IntRange(1, 1000), default=1, help="Run each case this many times.")
+@options.jobs
+@click.option("--smoke", is_flag=True, help="Only the cases that are marked as smoke checks.")
+@click.option("--shard", default="1/1", callback=_shard, metavar="K/N", help="Only the Kth of N parts.")
+@click.option("--live", is_flag=True, help="Use the real service with a copy of your login. It costs money.")
+@click.option("--strict", is_flag=True, help="Exit 1 on `known-fault` and `unsupported` too.")
+@click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), help="Where results and documents go."
+)
+@click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML here.")
+@click.option(
+    "--summary", type=click.Path(dir_okay=False, path_type=Path), help="Append a Markdown summary here."
+)
+@options.as_json
+def command(
+    facts: tuple[str, ...],
+    agents: tuple[str, ...],
+    binary: Path | None,
+    every_release: bool,
+    trials: int,
+    jobs: int | None,
+    smoke: bool,
+    shard: tuple[int, int],
+    live: bool,
+    strict: bool,
+    out: Path | None,
+    junit: Path | None,
+    summary: Path | None,
+    as_json: bool,
+) -> None:
+    """Run facts on the real agents.
+
+    FACT is a number, a folder under scenarios/, or a scenario file; FACT::CASE picks one case.
+    Exit status: 0 holds, 1 the agent differs, 2 wrong usage, 3 could not be run.
+
+    \b
+    Example:
+      tuilab run 037::cancel --agent codex@0.164.0
+    """
+    import msgspec
+
+    from tuilab.cli.progress import Progress
+    from tuilab.report import ci, console
+    from tuilab.report.document import file_name
+    from tuilab.report.publish import changes_for
+    from tuilab.runs.catalog import Catalog
+    from tuilab.runs.plan import Planner, shard_of
+    from tuilab.runs.pool import Pool
+    from tuilab.runs.result import exit_status
+    from tuilab.runs.run import run_into
+    from tuilab.runs.run_folder import fingerprint, run_folder
+
+    catalog = Catalog()
+    planner = Planner(catalog, agents, binary, live, every_release)
+    selection = [(scenario, case) for scenario, case in catalog.select(facts) if case.smoke or not smoke]
+    measurements = shard_of(planner.plan(selection), *shard)
+    with (
+        Progress(len(measurements), err=as_json) as progress,
+        run_folder(catalog.root, out, fingerprint(measurements, trials)) as store,
+    ):
+        for note in planner.notes:
+            progress.say(note)
+        results = run_into(
+            store, catalog, measurements, Pool(jobs, progress.running), trials, progress.result
+        )
+    progress.say(console.summary(results))
+    if junit:
+        ci.write_junit(junit, results, strict)
+    if summary:
+        ci.append_summary(summary, results)
+    book = store.entries()
+    documents = [store.root / "facts" / file_name(entry.text) for entry in book]
+    if as_json:
+        click.echo(msgspec.json.encode({"results": results, "out": str(store.root.resolve())}))
+    changes_for(store, book, catalog).apply(force=True)
+    for path in documents if len(documents) <= 3 else [store.root / "facts" / "README.md"]:
+        progress.say(f"wrote {options.short_path(path)}")
+    sys.exit(exit_status(results, strict=strict))

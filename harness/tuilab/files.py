@@ -1,0 +1,42 @@
+"""Reading the files that users write, and writing so that no kill or full disk leaves half a file."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from tuilab.errors import UsageError
+
+T = TypeVar("T")
+
+
+def read_toml(path: Path, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), shape)
+    except UnicodeDecodeError:
+        raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except (OSError, tomllib.TOMLDecodeError, msgspec.ValidationError) as problem:
+        raise UsageError(f"{path}: {str(problem).replace('`$.', '`')}") from None
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Write every file beside its place first, so that a full disk stops it before any is replaced."""
+    staged: dict[Path, Path] = {}
+    try:
+        for path, content in contents.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            staged[path] = path.with_name(f".{path.name}.{os.getpid()}.part")
+            staged[path].write_bytes(content)
+        for path, part in staged.items():
+            part.replace(path)
+    finally:
+        for part in staged.values():
+            part.unlink(missing_ok=True)
+
+
+def is_current(path: Path, content: bytes) -> bool:
+    """Line ends are git's business on a checkout that converts them."""
+    return path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == content

@@ -1,0 +1,85 @@
+"""All that the launches of one case share: HOME, the model, the records and the journal."""
+
+import shlex
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TypeVar
+
+import psutil
+
+from tuilab.agents.build import Build
+from tuilab.agents.cache import cache_folder
+from tuilab.errors import UsageError
+from tuilab.lab.journal import Journal
+from tuilab.lab.privacy import Privacy
+from tuilab.lab.waiting import look_until, settle
+from tuilab.model.server import ScriptedModel
+from tuilab.terminal.enclosure import Enclosure
+
+T = TypeVar("T")
+
+
+class Bench:
+    def __init__(self, build: Build, live: bool, stack: ExitStack) -> None:
+        self.build, self.adapter, self.live, self.stack = build, build.adapter, live, stack
+        self.program = stack.enter_context(build.program())
+        self.enclosure = stack.enter_context(
+            Enclosure(isolated=True, offline=not live, programs=self.program.folders)
+        )
+        self.model = ScriptedModel(self.enclosure.listener, self.adapter)
+        self.enclosure.after_close(self.model.close)
+        self.journal = Journal()
+        private_paths = [self.enclosure.root, cache_folder(), *(self.program.folders if build.own else ())]
+        self.privacy = Privacy(private_paths, self.adapter.rules.volatile)
+        self._record_source = self.adapter.records(self.enclosure.home)
+        self._records: list[str] = []
+        self._hook_log = self.enclosure.home / ".tuilab-hooks"
+        self.claimed_records = 0
+        self.hooks_before_step = 0
+        self.requests_before_step = 0
+
+    def settle(self) -> None:
+        settle(self.enclosure)
+
+    def mark(self) -> int:
+        """Make later claims count from now. Gives the number of records so far."""
+        self.claimed_records = len(self.records())
+        self.hooks_before_step = len(self.hooks_fired())
+        self.requests_before_step = self.model.turn_requests
+        return self.claimed_records
+
+    def records(self) -> list[str]:
+        self._records += self._record_source.new_records()
+        return self._records
+
+    def hook_command(self, event: str) -> str:
+        """The hook's input holds content, so it is thrown away unread."""
+        if not event.isidentifier():
+            raise UsageError(f"{event!r} is not the name of a hook event")
+        return f"cat >/dev/null; echo {event} >> {shlex.quote(str(self._hook_log))}"
+
+    def hooks_fired(self) -> list[str]:
+        return self._hook_log.read_text().split() if self._hook_log.exists() else []
+
+    def processes_named(self, name: str) -> list[psutil.Process]:
+        return [process for process in self.enclosure.processes() if name in _names(process)]
+
+    def within(self, test: Callable[[], T | None], during: float) -> T | None:
+        """Look for `during` seconds, and once more when the agent has caught up."""
+        if answer := look_until(test, during):
+            return answer
+        self.settle()
+        return test()
+
+    def raise_model_fault(self) -> None:
+        if self.model.fault:
+            raise self.model.fault
+
+
+def _names(process: psutil.Process) -> set[str]:
+    """A script is named by its interpreter's first argument, and a daemon often by its subcommand."""
+    try:
+        return {process.name(), *(Path(word).name for word in process.cmdline()[:2])}
+    except psutil.Error:
+        return set()

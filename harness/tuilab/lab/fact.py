@@ -1,0 +1,127 @@
+"""A fact and its cases, as a scenario file declares them."""
+
+import inspect
+import itertools
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar, overload
+
+from tuilab.errors import UsageError
+
+Param = str | int | float | bool | None
+Params = Mapping[str, Sequence[Param]] | Sequence[Mapping[str, Param]]
+CaseFunction = TypeVar("CaseFunction", bound=Callable[..., None])
+
+DEFAULT_TIME_LIMIT = 180.0
+
+
+def case_id(name: str, params: Mapping[str, Param]) -> str:
+    return f"{name}[{','.join(map(str, params.values()))}]" if params else name
+
+
+@dataclass(frozen=True)
+class Case:
+    function: Callable[..., None]
+    params: dict[str, Param]
+    race: int
+    live: bool
+    smoke: bool
+    time_limit: float
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def id(self) -> str:
+        return case_id(self.name, self.params)
+
+    @property
+    def claim(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+
+class Fact:
+    """One numbered statement about an agent, or with no `agent` about any.
+
+    The prose is Markdown, in which "fact 36" becomes a link.
+    """
+
+    def __init__(
+        self,
+        number: int,
+        title: str,
+        *,
+        agent: str | None = None,
+        method: str = "",
+        mechanism: str = "",
+        incident: str = "",
+        not_measured: Sequence[str] = (),
+    ) -> None:
+        if not isinstance(number, int) or number < 1:
+            raise UsageError(f"a fact's number is a whole number from 1, not {number!r}")
+        if not title.strip():
+            raise UsageError(f"fact {number} needs a title")
+        self.number = f"{number:03d}"
+        self.title = " ".join(title.split())
+        self.agent = agent.lower() if agent else None
+        self.method, self.mechanism, self.incident = map(inspect.cleandoc, (method, mechanism, incident))
+        items = [not_measured] if isinstance(not_measured, str) else not_measured
+        self.not_measured = [inspect.cleandoc(item) for item in items]
+        self.cases: list[Case] = []
+
+    @overload
+    def case(self, function: CaseFunction, /) -> CaseFunction: ...
+
+    @overload
+    def case(
+        self,
+        /,
+        *,
+        params: Params = ...,
+        race: int = ...,
+        live: bool = ...,
+        smoke: bool = ...,
+        time_limit: float = ...,
+    ) -> Callable[[CaseFunction], CaseFunction]: ...
+
+    def case(
+        self,
+        function: CaseFunction | None = None,
+        /,
+        *,
+        params: Params = (),
+        race: int = 0,
+        live: bool = False,
+        smoke: bool = False,
+        time_limit: float = DEFAULT_TIME_LIMIT,
+    ) -> CaseFunction | Callable[[CaseFunction], CaseFunction]:
+        """Add a case: a function of a `Lab`, whose docstring is its claim.
+
+        `params` is a list of keyword arguments, or a table of values to combine in every way.
+        `race` is the number of trials of a case that records a rate.
+        `live` marks it as fit for the real service, and `smoke` puts it in `run --smoke`.
+        """
+
+        def add(function: CaseFunction) -> CaseFunction:
+            if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
+                raise UsageError(f"case {function.__name__} must be a plain function")
+            for values in _combinations(params):
+                case = Case(function, values, race, live, smoke, time_limit)
+                if any(case.id == other.id for other in self.cases):
+                    raise UsageError(f"fact {self.number} has two cases named {case.id}")
+                self.cases.append(case)
+            return function
+
+        return add(function) if function else add
+
+
+def _combinations(params: Params) -> list[dict[str, Param]]:
+    if isinstance(params, Mapping):
+        rows = [dict(zip(params, values, strict=True)) for values in itertools.product(*params.values())]
+    else:
+        rows = [dict(values) for values in params] or [{}]
+    for value in (value for row in rows for value in row.values()):
+        if not isinstance(value, Param):
+            raise UsageError(f"a parameter is text, a number, a boolean or None, not {value!r}")
+    return rows

@@ -1,0 +1,66 @@
+"""Writes a case's trace while it runs."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+from tuilab.errors import UsageError
+from tuilab.lab.trace import Event, Step, Trace
+
+
+class Journal:
+    def __init__(self) -> None:
+        self.trace = Trace()
+        self.open_step: Step | None = None
+        self._last_input = time.monotonic()
+        self._muted = 0
+
+    def begin(self, step: Step) -> None:
+        if self.open_step:
+            raise UsageError(f"step {step.name!r} begins inside step {self.open_step.name!r}")
+        step.before, self.trace.after = self.trace.after, []
+        self.trace.steps.append(step)
+        self.open_step = step
+
+    def note(self, kind: str, *args: object, declared: float | None = None) -> None:
+        self._add(Event(kind, [str(arg) for arg in args], declared))
+
+    def input(self, kind: str, *args: object, declared: float | None = None) -> None:
+        self._last_input = time.monotonic()
+        self.note(kind, *args, declared=declared)
+
+    def claim(self, kind: str, *args: object, during: float | None = None, seen: str = "") -> None:
+        took = None if during is not None else round(time.monotonic() - self._last_input, 3)
+        self._add(Event(f"expect_{kind}", [str(arg) for arg in args], during, seen, took))
+
+    def observe(self, name: str, value: object) -> None:
+        try:
+            # Through JSON, so that it compares equal to itself once stored.
+            value = msgspec.json.decode(msgspec.json.encode(value, order="deterministic"))
+        except TypeError:
+            raise UsageError(
+                f"the value of {name!r} is a {type(value).__name__}, which JSON cannot hold"
+            ) from None
+        if self.open_step:
+            self.open_step.observed[name] = value
+        # A name that several steps use keeps each of its values.
+        key, count = name, 1
+        while key in self.trace.observed:
+            count += 1
+            key = f"{name} ({count})"
+        self.trace.observed[key] = value
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """For the keys and waits inside a safe verb, which is noted as a whole."""
+        self._muted += 1
+        try:
+            yield
+        finally:
+            self._muted -= 1
+
+    def _add(self, event: Event) -> None:
+        if not self._muted:
+            (self.open_step.events if self.open_step else self.trace.after).append(event)

@@ -1,0 +1,40 @@
+"""Waits for what sends no notice: files, processes, and an agent coming to rest."""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from tuilab.terminal.enclosure import Enclosure
+
+T = TypeVar("T")
+
+DEFAULT_WINDOW = 0.5
+_LOOKS_AT_REST = 3
+_LONGEST_SETTLE = 2.0
+
+
+def look_until(test: Callable[[], T | None], timeout: float) -> T | None:
+    """The first truthy answer, or None. Looks come quickly at first, when most waits end."""
+    deadline = time.monotonic() + timeout
+    interval = 0.002
+    while not (answer := test()):
+        left = deadline - time.monotonic()
+        if left <= 0:
+            return None
+        time.sleep(min(interval, left))
+        interval = min(interval * 1.5, 0.025)
+    return answer
+
+
+def settle(enclosure: Enclosure) -> None:
+    """Wait until no thread wants the processor, so that a busy machine gives the same answers as an idle one.
+
+    Bounded, because an animation or a spinning command may never rest.
+    """
+    deadline = time.monotonic() + _LONGEST_SETTLE
+    looks = 0
+    while time.monotonic() < deadline:
+        looks = looks + 1 if enclosure.at_rest() else 0
+        if looks == _LOOKS_AT_REST:
+            return
+        time.sleep(0.002 if looks else 0.005)

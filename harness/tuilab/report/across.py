@@ -1,0 +1,78 @@
+"""The table of agents by behaviour, from the facts that run on any agent."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tuilab.lab.trace import Step
+from tuilab.report.markdown import paragraphs, phrase, table, value
+from tuilab.runs.store import Entry
+from tuilab.states.reading import describe_state
+
+LEGEND = "A cell gives the state afterwards, and what was observed. **Bold** differs from most agents."
+NOT_MEASURED = "not measured"
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    """Markdown."""
+    stands_out: bool
+    step: Step | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    agents: list[str]
+    """Each with its release."""
+    rows: dict[str, list[Cell]]
+
+
+def comparisons(entry: Entry) -> list[Comparison]:
+    newest = list(entry.newest().values())
+    steps: dict[str, dict[str, dict[int, Step]]] = {}
+    for column, results in enumerate(newest):
+        for step in (step for result in results if result.claims_hold for step in result.steps if step.table):
+            steps.setdefault(step.table, {}).setdefault(step.name, {})[column] = step
+    agents = [f"{results[0].agent_title} {results[0].release}" for results in newest]
+    return [
+        Comparison(
+            name,
+            agents,
+            {row: _cells([found.get(i) for i in range(len(agents))]) for row, found in rows.items()},
+        )
+        for name, rows in steps.items()
+    ]
+
+
+def _cells(steps: Sequence[Step | None]) -> list[Cell]:
+    texts = [_summary(step) if step else NOT_MEASURED for step in steps]
+    counts = Counter(text for text in texts if text != NOT_MEASURED)
+    (usual, most), *others = counts.most_common()
+    tied = bool(others) and others[0][1] == most
+    return [
+        Cell(text, bool(step) and (tied or text != usual), step)
+        for text, step in zip(texts, steps, strict=True)
+    ]
+
+
+def _summary(step: Step) -> str:
+    """What is false goes unsaid, so that a cell stays short."""
+    seen = [
+        phrase(name) if found is True else f"{phrase(name)}: {value(found)}"
+        for name, found in step.observed.items()
+        if found is not False
+    ]
+    return "; ".join([phrase(describe_state(step.state, step.kind)), *seen])
+
+
+def behaviour_tables(entry: Entry) -> str:
+    parts = []
+    for one in comparisons(entry):
+        rows = [
+            [phrase(row), *(f"**{cell.text}**" if cell.stands_out else cell.text for cell in cells)]
+            for row, cells in one.rows.items()
+        ]
+        parts.append(table([phrase(one.name), *map(phrase, one.agents)], rows))
+    return paragraphs(*parts)

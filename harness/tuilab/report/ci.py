@@ -1,0 +1,63 @@
+"""What a CI service shows: JUnit XML, and Markdown for the job's page."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from xml.etree import ElementTree
+
+from tuilab.files import write_files
+from tuilab.report import console
+from tuilab.report.markdown import block, code, paragraphs, phrase, printable, table
+from tuilab.runs.result import ExitStatus, Result, exit_status
+
+_MOST_DETAILS = 50
+
+
+def _junit_element(result: Result, strict: bool) -> str | None:
+    status = exit_status([result], strict=strict)
+    if status == ExitStatus.OK:
+        return None if result.claims_hold else "skipped"
+    return "failure" if status == ExitStatus.DIFFERS else "error"
+
+
+def write_junit(path: Path, results: Sequence[Result], strict: bool) -> None:
+    suite = ElementTree.Element("testsuite", name="tuilab", tests=str(len(results)))
+    for result in results:
+        names = {
+            "classname": f"{result.agent}@{result.release}",
+            "name": printable(f"{result.fact}::{result.case_id}"),
+        }
+        case = ElementTree.SubElement(suite, "testcase", names, time=str(result.seconds))
+        if element := _junit_element(result, strict):
+            problem = ElementTree.SubElement(
+                case, element, type=result.outcome, message=console.headline(result)
+            )
+            problem.text = console.details(result)
+    for attribute, element in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(attribute, str(len(suite.findall(f"testcase/{element}"))))
+    root = ElementTree.Element("testsuites")
+    root.append(suite)
+    ElementTree.indent(root)
+    write_files({path: ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"})
+
+
+def append_summary(path: Path, results: Sequence[Result]) -> None:
+    worst_first = sorted(results, key=lambda result: exit_status([result]) == ExitStatus.OK)
+    rows = (
+        [
+            result.fact,
+            code(result.case_id),
+            phrase(f"{result.agent} {result.release}"),
+            result.outcome,
+            phrase(result.reason),
+        ]
+        for result in worst_first
+    )
+    problems = [result for result in results if exit_status([result]) != ExitStatus.OK][:_MOST_DETAILS]
+    text = paragraphs(
+        f"## tuilab: {console.summary(results)}",
+        *(block(f"{console.headline(result)}\n{console.details(result)}") for result in problems),
+        table(["Fact", "Case", "Agent", "Outcome", "Why"], rows),
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a", encoding="utf-8") as file:
+        file.write(f"{text}\n\n")

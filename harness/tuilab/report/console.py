@@ -1,0 +1,61 @@
+"""Results as plain text, for a console or a test report."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from tuilab.errors import framed
+from tuilab.report.markdown import printable
+from tuilab.runs.result import Result
+
+COLOURS = {
+    "holds": "green",
+    "fixed": "green",
+    "known-fault": "yellow",
+    "unsupported": "yellow",
+    "fails": "red",
+    "changed": "red",
+    "flaky": "red",
+    "error": "magenta",
+}
+
+
+def headline(result: Result) -> str:
+    failure = result.failure
+    line = f"{result}: {result.outcome}"
+    if failure and failure.step:
+        line += f' at step "{failure.step}"'
+    if result.trials > 1:
+        line += f", {result.agreeing} of {result.trials}"
+    if failure and failure.location:
+        return printable(f"{line}   {failure.location}")
+    against = f"baseline {result.baseline}" if result.baseline else "no baseline"
+    return printable(f"{line} ({result.seconds:g} s, {against})" if result.claims_hold else line)
+
+
+def details(result: Result) -> str:
+    """All that it takes to understand an outcome with no rerun."""
+    lines = [result.reason, *result.differences]
+    lines += [f"{name}: {count} of {trials}" for name, (count, trials) in result.rates.items()]
+    if failure := result.failure:
+        lines.append(failure.summary)
+        if failure.capture:
+            running = "exited" if failure.state == "exited" else "running"
+            records = ", ".join(failure.records) or "none"
+            lines.append(f"state {failure.state} · TUI {running} · records added: {records}")
+        if failure.capture and result.outcome != "known-fault":
+            done = [" ".join([event.kind, *map(repr, event.args)]) for event in result.all_events()]
+            lines.append(f"so far: {' → '.join(done[-12:])}")
+            lines.append(framed(without_blank_runs(failure.capture.screen.text), "last screen"))
+    return printable("\n".join(f"  {row}" for line in lines if line for row in line.split("\n")))
+
+
+def without_blank_runs(text: str) -> str:
+    return re.sub(r"\n{3,}", "\n\n", text)
+
+
+def summary(results: Sequence[Result]) -> str:
+    counts = ", ".join(
+        f"{count} {name}" for name, count in Counter(one.outcome for one in results).most_common()
+    )
+    return f"{len(results)} case{'s' * (len(results) != 1)}: {counts}" if results else "nothing was measured"

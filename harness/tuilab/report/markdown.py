@@ -1,0 +1,87 @@
+"""Puts text into Markdown so that it stays text."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_CODE = re.compile(r"(?<![`\\])(`+)(?!`)(?:(?!\n\n).)+?(?<!`)\1(?!`)", re.DOTALL)
+
+
+def printable(text: str) -> str:
+    """Control characters as escapes, safe for a console, XML and Markdown."""
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def code(text: str) -> str:
+    text = printable(text).replace("\n", "\\n") or " "
+    padding = " " if text.strip() and (text[0] in "` " or text[-1] in "` ") else ""
+    return f"{_fence(text, 1)}{padding}{text}{padding}{_fence(text, 1)}"
+
+
+def codes(texts: Iterable[str]) -> str:
+    return ", ".join(map(code, texts))
+
+
+def block(text: str) -> str:
+    return f"{_fence(text, 3)}text\n{printable(text)}\n{_fence(text, 3)}"
+
+
+def outside_code(markdown: str, change: Callable[[str], str]) -> str:
+    parts, position = [], 0
+    for match in _CODE.finditer(markdown):
+        parts += [change(markdown[position : match.start()]), match[0]]
+        position = match.end()
+    return "".join([*parts, change(markdown[position:])])
+
+
+def prose(markdown: str) -> str:
+    """An author's Markdown, with no HTML and no stray backtick to pair with a later one."""
+    return outside_code(
+        printable(markdown), lambda text: re.sub(r"(?<!\\)`", r"\\`", text.replace("<", "&lt;"))
+    )
+
+
+def phrase(markdown: str) -> str:
+    """A name or a reason on one line. Only its code spans are markup."""
+    line = printable(" ".join(markdown.split()))
+    return outside_code(
+        line, lambda text: re.sub(r"[\\`*\[\]~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", text).replace("<", "&lt;")
+    )
+
+
+def value(observed: object) -> str:
+    if isinstance(observed, bool):
+        return "yes" if observed else "no"
+    if observed is None or observed == []:
+        return "none"
+    if isinstance(observed, list):
+        return ", ".join(map(value, observed))
+    return code(observed if isinstance(observed, str) else json.dumps(observed, ensure_ascii=False))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def line(cells: Sequence[str]) -> str:
+        return "| " + " | ".join(cell.replace("\n", " ").replace("|", "\\|") for cell in cells) + " |"
+
+    return "\n".join([line(header), "|" + "---|" * len(header), *map(line, rows)])
+
+
+def list_item(marker: str, body: str) -> str:
+    return f"{marker} " + re.sub(r"\n(?=.)", "\n" + " " * (len(marker) + 1), body)
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(list_item("-", item) for item in items)
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def in_words(items: Sequence[str], joint: str = "and") -> str:
+    return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)

@@ -1,0 +1,115 @@
+"""Steps and events in words, as Markdown."""
+
+from collections.abc import Iterable, Mapping
+
+from tuilab.lab.trace import Event, Step
+from tuilab.report.markdown import code, codes, phrase, value
+from tuilab.runs.result import Result
+from tuilab.states.reading import describe_state
+
+_PHRASES = {
+    "launch": "launched",
+    "launch_another": "launched another TUI",
+    "submit": "sent {all}",
+    "queue": "queued {all}",
+    "approve": "approved",
+    "reject": "rejected",
+    "choose": "chose {all}",
+    "press": "pressed {all}",
+    "press_at_once": "pressed {all} without waiting",
+    "type": "typed {all}",
+    "paste": "pasted {all}",
+    "resize": "resized to {words}",
+    "hang_up": "closed the terminal",
+    "pause": "waited {time} ({words})",
+    "watch_process": "watched {all} for {time}",
+    "save_screen": "saved the screen {all}",
+    "expect_text": "{all}",
+    "expect_gone": "{all} goes",
+    "expect_no_text": "no {all} for {time}",
+    "expect_title": "title {all}",
+    "expect_state": "{words}",
+    "expect_dialog": "{first} dialog",
+    "expect_still": "still {words} after {time}",
+    "expect_exit": "exits with status {words}",
+    "expect_records": "records {all}",
+    "expect_records_among": "records {all} among others",
+    "expect_no_records": "no {all} record for {time}",
+    "expect_process": "{all} runs",
+    "expect_process_gone": "{all} ends",
+    "expect_process_lives": "{all} still runs after {time}",
+    "expect_no_process": "no process {all} for {time}",
+    "expect_file": "{all} exists",
+    "expect_no_file": "no file {all} after {time}",
+    "expect_hook": "the {all} hook fires",
+    "expect_no_hook": "no {all} hook for {time}",
+    "expect_requests": "model requests: {words}",
+    "expect_no_request": "no model request for {time}",
+    "expect_that": "{words}",
+}
+_ON_SCREEN = ("expect_text", "expect_gone", "expect_no_text", "expect_title", "expect_still")
+_SAID_BY_THE_STEP = ("expect_state", "expect_dialog", "expect_exit", "expect_records", "expect_records_among")
+
+
+def event_phrase(event: Event) -> str:
+    time = f"{event.declared or 0:g} s"
+    words = _PHRASES.get(event.kind, f"{event.kind} {{all}}").format(
+        all=code(event.seen) if event.seen else codes(event.args),
+        words=phrase(" ".join(event.args)),
+        first=phrase("".join(event.args[:1])),
+        time=time,
+    )
+    gap = f", {time} apart" if event.kind.startswith("press") and event.declared else ""
+    return words.replace("no  record", "no record") + gap
+
+
+def screen_phrase(step: Step) -> str:
+    shown = [event_phrase(event) for event in step.events if event.kind in _ON_SCREEN]
+    state = describe_state(step.state, step.kind)
+    if not any(event.kind == "expect_still" and event.args == [state] for event in step.events):
+        shown.append("none" if step.state == "exited" else phrase(state))
+    return "; ".join(dict.fromkeys(shown))
+
+
+def records_phrase(step: Step) -> str:
+    windows = [one.declared or 0 for one in step.events if one.kind == "expect_no_records" and not one.args]
+    if not step.records:
+        return f"none for {sum(windows):g} s" if windows else "none"
+    return codes(step.records) + (" (in any order)" if step.unordered else "")
+
+
+def tui_phrase(step: Step) -> str:
+    statuses = [event.args[0] for event in step.events if event.kind == "expect_exit"]
+    return "runs" if step.state != "exited" else f"exits with {statuses[-1]}" if statuses else "exits"
+
+
+def other_phrases(step: Step) -> list[str]:
+    """The claims and observations that are not about the screen, the records added or the exit."""
+    claims = [
+        event
+        for event in step.events
+        if event.kind.startswith("expect")
+        and event.kind not in _ON_SCREEN + _SAID_BY_THE_STEP
+        and (event.kind != "expect_no_records" or event.args or step.records)
+    ]
+    return [*map(event_phrase, claims), *observed_phrases(step.observed)]
+
+
+def observed_phrases(observed: Mapping[str, object]) -> list[str]:
+    return [f"{phrase(name)}: {value(seen)}" for name, seen in observed.items()]
+
+
+def outcome_phrase(result: Result) -> str:
+    """Empty for a result that simply holds."""
+    if result.outcome == "holds":
+        return ""
+    where = f" at “{phrase(result.failure.step)}”" if result.failure and result.failure.step else ""
+    why = phrase(result.reason) or "; ".join(map(phrase, result.differences))
+    failure = code(result.failure.summary.split("\n")[0]) if result.failure else ""
+    return f"**{result.outcome}**{where}: " + " ".join(
+        filter(None, [why, f"({failure})" if why and failure else failure])
+    )
+
+
+def declared_times(events: Iterable[Event]) -> list[str]:
+    return list(dict.fromkeys(event_phrase(event) for event in events if event.declared))

@@ -1,0 +1,53 @@
+"""The labelled screens of a book, as files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from tuilab.errors import UsageError
+from tuilab.lab.trace import LabelledScreen
+from tuilab.runs.compare import same_screen
+from tuilab.runs.result import Result
+from tuilab.runs.store import FORMAT, Entry, unusual
+from tuilab.states.label import Label
+
+
+@dataclass
+class SavedScreen:
+    screen: LabelledScreen
+    label: Label
+    saved_by: Result
+
+
+def screen_name(result: Result, screen: LabelledScreen) -> str:
+    variant = [*([] if result.os == "linux" else [result.os]), *unusual(result.series)]
+    return "-".join([f"{result.agent}/{screen.name}", f"v{result.release.replace('.', '-')}", *variant])
+
+
+def saved_screens(book: Sequence[Entry]) -> dict[str, SavedScreen]:
+    saved: dict[str, SavedScreen] = {}
+    for result in (result for entry in book for result in entry.results):
+        for screen in result.screens:
+            name, capture = screen_name(result, screen), screen.capture
+            what = (screen.state, screen.kind, screen.options)
+            label = Label(FORMAT, result.agent, result.release, *what, capture.title, capture.size, [])
+            first = saved.setdefault(name, SavedScreen(screen, label, result))
+            if first.screen is not screen and not (
+                what[:2] == (first.label.state, first.label.kind)
+                and same_screen(first.screen.capture, capture)
+            ):
+                raise UsageError(
+                    f"two different screens are named {name}: from {first.saved_by} and {result}"
+                )
+            first.label.facts = sorted({*first.label.facts, result.fact})
+    return saved
+
+
+def screen_files(book: Sequence[Entry]) -> dict[str, bytes]:
+    files = {}
+    for name, saved in saved_screens(book).items():
+        files[f"{name}.ansi"] = saved.screen.capture.ansi.encode()
+        files[f"{name}.txt"] = f"{saved.screen.capture.screen.text}\n".encode()
+        files[f"{name}.json"] = msgspec.json.format(msgspec.json.encode(saved.label), indent=0) + b"\n"
+    return files

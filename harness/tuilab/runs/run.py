@@ -1,0 +1,43 @@
+"""A whole run: measure, judge against the baselines, and store each result as it comes."""
+
+from collections.abc import Callable, Sequence
+
+from tuilab.files import write_files
+from tuilab.runs.case import Measurement
+from tuilab.runs.catalog import Catalog
+from tuilab.runs.judge import baseline_for, judge
+from tuilab.runs.pool import Pool
+from tuilab.runs.result import FactText, Result
+from tuilab.runs.store import Store
+from tuilab.runs.sweep import Sweep
+
+
+def run_into(
+    store: Store,
+    catalog: Catalog,
+    measurements: Sequence[Measurement],
+    pool: Pool,
+    trials: int,
+    on_result: Callable[[Result, bool], None],
+) -> list[Result]:
+    """Gives the results in the order of `measurements`. `on_result` also hears whether one was reused."""
+    stored = (result for number in store.numbers() for result in store.results(number))
+    results = {result.key: result for result in stored if result.outcome != "error"}
+    for result in results.values():
+        on_result(result, True)
+    for scenario in {one.scenario.path: one.scenario for one in measurements}.values():
+        write_files(store.text_file(FactText.of(scenario.fact, scenario.name)))
+    baselines = {one.key: baseline_for(one.key, catalog.accepted(one.scenario)) for one in measurements}
+
+    def finished(measurement: Measurement, result: Result) -> None:
+        result = results[measurement.key] = judge(result, baselines[measurement.key])
+        write_files(store.files_with([result]))
+        on_result(result, False)
+
+    def longest_first(measurement: Measurement) -> float:
+        baseline = baselines[measurement.key]
+        return -baseline.seconds if baseline else 0.0
+
+    remaining = sorted((one for one in measurements if one.key not in results), key=longest_first)
+    Sweep(pool, trials, finished).run(remaining)
+    return [results[one.key] for one in measurements]
