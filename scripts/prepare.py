@@ -1,0 +1,157 @@
+"""Installs what a make target needs and this machine lacks: `prepare.py VENV TARGET`.
+
+It runs on the machine's own Python, which may be too old for tuilab, and uses the standard library alone.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+LOCK = ROOT / "requirements.lock"
+CHROMIUM_NAMES = (
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+)
+
+
+class Needs(NamedTuple):
+    extras: str = ""
+    programs: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()
+    """The tests that use these are skipped without them."""
+
+
+TARGETS = {
+    "site": Needs(),
+    "run": Needs(programs=("tmux", "npm")),
+    "lint": Needs("[dev]"),
+    "picture": Needs("[dev]", ("chromium",)),
+    "test": Needs("[dev]", ("tmux", "npm", "git"), ("less", "vim", "htop", "chromium", "actionlint")),
+}
+
+
+class Manager(NamedTuple):
+    install: str
+    packages: dict[str, str]
+    """Where a package is not named after its program. "" means that there is none."""
+    refresh: str = ""
+    needs_root: bool = True
+
+
+MANAGERS = {
+    "apt-get": Manager(
+        "env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends",
+        {"actionlint": "", "chromium": "chromium fonts-dejavu-core"},
+        refresh="apt-get update -qq",
+    ),
+    "dnf": Manager("dnf install -y", {"actionlint": "", "vim": "vim-enhanced"}),
+    "pacman": Manager("pacman -S --needed --noconfirm", {}),
+    "apk": Manager("apk add", {}),
+    "brew": Manager("brew install", {"npm": "node", "chromium": "google-chrome"}, needs_root=False),
+}
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def succeeds(*command: str | Path, quiet: bool = False) -> bool:
+    output = subprocess.DEVNULL if quiet else sys.stderr
+    try:
+        return subprocess.run(command, stdout=output, stderr=output).returncode == 0
+    except OSError:
+        return False
+
+
+def find(program: str) -> str | None:
+    return next(filter(None, map(shutil.which, CHROMIUM_NAMES if program == "chromium" else [program])), None)
+
+
+def install(programs: list[str]) -> str:
+    """Tries the machine's package manager. Gives the command for a person to run if that did not work."""
+    manager = next((manager for name, manager in MANAGERS.items() if shutil.which(name)), None)
+    packages = " ".join(manager.packages.get(one, one) for one in programs).strip() if manager else ""
+    if not (manager and packages):
+        return f"install {' and '.join(programs)}, and put it on PATH"
+    sudo = "sudo " * (manager.needs_root and os.geteuid() != 0)
+    commands = [sudo + command for command in (manager.refresh, f"{manager.install} {packages}") if command]
+    # With no terminal, sudo must not wait for a password.
+    if not sudo or sys.stdin.isatty() or succeeds("sudo", "-n", "true", quiet=True):
+        for command in commands:
+            say(command)
+            succeeds(*shlex.split(command))
+    return " && ".join(commands)
+
+
+def install_from_conda_forge(program: str, venv: Path) -> None:
+    conda = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
+    prefix, link = venv / "programs" / program, venv / "bin" / program
+    if conda and succeeds(
+        conda, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", program
+    ):
+        link.unlink(missing_ok=True)
+        link.symlink_to(prefix / "bin" / program)
+
+
+def prepare_programs(needs: Needs, venv: Path) -> None:
+    if missing := [program for program in needs.programs if not find(program)]:
+        advice = install(missing)
+        if not all(map(find, missing)):
+            sys.exit(f"Missing: {', '.join(missing)}. Do this, then run make again:\n  {advice}")
+    for program in (program for program in needs.optional if not find(program)):
+        advice = install([program])
+        if program == "actionlint" and not find(program):
+            install_from_conda_forge(program, venv)
+        if not find(program):
+            say(f"The tests that need {program} will be skipped. To run them:\n  {advice}")
+
+
+def recent_python() -> str:
+    for python in (sys.executable, "python3.14", "python3.13", "python3.12", "python3.11"):
+        if succeeds(python, "-c", "import sys; sys.exit(sys.version_info < (3, 11))", quiet=True):
+            return python
+    sys.exit("tuilab needs Python 3.11 or newer. Install it, then: make PYTHON=/path/to/python3 TARGET")
+
+
+def create(venv: Path) -> None:
+    python = recent_python()
+    # Debian and Ubuntu keep this part of Python in a package of its own.
+    advice = "" if succeeds(python, "-c", "import ensurepip", quiet=True) else install(["python3-venv"])
+    if not succeeds(python, "-m", "venv", venv):
+        sys.exit(f"Could not make {venv}." + f" Do this, then run make again:\n  {advice}" * bool(advice))
+
+
+def prepare_packages(extras: str, venv: Path) -> None:
+    # The path is part of it, because a venv that was moved or copied still points at the old checkout.
+    inputs = bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes() + LOCK.read_bytes()
+    wanted, stamp = hashlib.sha256(inputs).hexdigest(), venv / "prepared"
+    python = venv / "bin" / "python"
+    if python.exists() and stamp.exists() and stamp.read_text() in (wanted + extras, f"{wanted}[dev]"):
+        return
+    if not succeeds(python, "-c", "import pip", quiet=True):
+        create(venv)
+    say(f"Installing tuilab{extras} in {venv}")
+    options = ["--quiet", "--disable-pip-version-check", "--constraint", str(LOCK)]
+    if not succeeds(python, "-m", "pip", "install", *options, "--editable", f"{ROOT}{extras}"):
+        sys.exit("pip could not install the packages in requirements.lock.")
+    stamp.write_text(wanted + extras)
+
+
+def main(venv: Path, needs: Needs) -> None:
+    os.environ["PATH"] = f"{venv / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    prepare_packages(needs.extras, venv)
+    prepare_programs(needs, venv)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve(), TARGETS[sys.argv[2]])
