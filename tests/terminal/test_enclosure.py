@@ -10,6 +10,7 @@ import pytest
 from terminal_support import FAMILY, alive, eventually, family_in, own_network, run_harness, sleeps
 
 from tuilab.errors import TuilabError, UsageError
+from tuilab.terminal import census
 from tuilab.terminal.enclosure import Enclosure, Level, chosen_level
 from tuilab.terminal.terminal import Terminal
 
@@ -164,6 +165,16 @@ def test_at_rest_sees_one_busy_thread(level, start):
     terminal.press("x")
     terminal.expect_text("busy")
     assert not any(terminal.enclosure.at_rest() for _ in range(10))
+
+
+def test_where_threads_are_not_visible_rest_is_the_absence_of_cpu_time(start, monkeypatch):
+    monkeypatch.setattr(census, "THREADS_ARE_VISIBLE", False)
+    terminal = start("out('idle'); key(); sum(range(10**7)); out('done'); key()")
+    terminal.expect_text("idle")
+    assert eventually(terminal.enclosure.at_rest)
+    terminal.press("x")
+    terminal.expect_text("done")
+    assert not terminal.enclosure.at_rest()
 
 
 def test_closing_one_terminal_hangs_up_on_it_and_leaves_the_rest(level):

@@ -10,7 +10,7 @@ import pytest
 from terminal_support import run_harness
 
 from tuilab.errors import TuilabError, UsageError
-from tuilab.terminal.enclosure import Enclosure, tmux_version
+from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.terminal import Terminal
 
 
@@ -118,11 +118,20 @@ def test_history_has_the_rows_that_scrolled_away(start):
     assert terminal.history().split() == [str(number) for number in range(1, 5001)]
 
 
-@pytest.mark.parametrize(("number", "colour"), [(10, "dddd/dddd/dddd"), (11, "1010/1010/1010")])
+@pytest.mark.parametrize(("number", "colour"), [(10, "dd"), (11, "10")])
 def test_colour_queries_are_answered(start, number, colour):
-    if tmux_version() < "3.3":
-        pytest.skip("tmux answers these from 3.3 on")
-    start(f"out('\\x1b]{number};?\\x07'); out(repr(os.read(0, 99))); key()").expect_text(f"rgb:{colour}")
+    terminal = start(f"out('\\x1b]{number};?\\x07'); out(repr(os.read(0, 99))); key()")
+    terminal.expect_text(re.compile(f"{number};rgb:({colour}/?){{3,6}}"))
+
+
+def test_a_default_socket_timeout_in_the_harness_does_no_harm():
+    run_harness("""
+        import socket
+        socket.setdefaulttimeout(60)
+        with Terminal(["cat"], timeout=20) as terminal:
+            terminal.type("alive")
+            terminal.expect_text("alive")
+    """)
 
 
 def test_a_real_pager(start, tmp_path):

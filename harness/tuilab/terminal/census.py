@@ -1,21 +1,21 @@
 """Which processes are in an enclosure, and whether they are doing anything."""
 
-import os
 import sys
 from contextlib import suppress
 
 import psutil
 
 from tuilab.errors import TuilabError
+from tuilab.terminal.inside import procfs
 from tuilab.terminal.launch import Launch, Level
 
-if sys.platform == "linux":
-    from tuilab.terminal.inside import linux
+THREADS_ARE_VISIBLE = sys.platform == "linux"
 
 
 class Census:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
+        self._cpu_times: dict[int, float] = {}
         self._reaper = launch.pid
         self._server = self._client = -1
         with suppress(TuilabError):  # The programs can outlive tmux.
@@ -23,8 +23,8 @@ class Census:
             self._server, self._client = map(int, pids)
         if launch.level is Level.NAMESPACES:
             # tmux knows only the numbers that its processes have inside the namespace.
-            self._reaper = next(iter(linux.children(launch.pid)), launch.pid)
-            outer = {_innermost_pid(pid): pid for pid in linux.children(self._reaper)}
+            self._reaper = next(iter(procfs.children(launch.pid)), launch.pid)
+            outer = {_innermost_pid(pid): pid for pid in procfs.children(self._reaper)}
             self._server, self._client = outer.get(self._server, -1), outer.get(self._client, -1)
 
     def programs(self) -> list[psutil.Process]:
@@ -39,7 +39,11 @@ class Census:
         return found
 
     def at_rest(self) -> bool:
-        return not any(map(_is_working, self._parents()))
+        if THREADS_ARE_VISIBLE:
+            return not any(map(_has_working_thread, self._parents()))
+        # macOS calls every live process running, so the sign of rest is that none has used the processor.
+        before, self._cpu_times = self._cpu_times, {pid: _cpu_time(pid) for pid in self._parents()}
+        return before == self._cpu_times
 
     def _parents(self) -> dict[int, int]:
         parents: dict[int, int] = {}
@@ -52,22 +56,24 @@ class Census:
         pending = [self._reaper, self._reaper]
         while pending:
             parent = pending.pop()
-            children = [child for child in linux.children(parent) if child not in parents]
+            children = [child for child in procfs.children(parent) if child not in parents]
             parents |= dict.fromkeys(children, parent)
             pending += children
         return parents
 
 
 def _innermost_pid(pid: int) -> int:
-    numbers = linux.read(f"{pid}/status").partition(b"\nNSpid:")[2].partition(b"\n")[0].split()
+    numbers = procfs.read(f"{pid}/status").partition(b"\nNSpid:")[2].partition(b"\n")[0].split()
     return int(numbers[-1]) if numbers else 0
 
 
-def _is_working(pid: int) -> bool:
-    with suppress(OSError, psutil.Error):
-        if sys.platform != "linux":
-            return psutil.Process(pid).status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-        threads = os.listdir(f"/proc/{pid}/task")  # noqa: PTH208
-        stats = (linux.read(f"{pid}/task/{thread}/stat") for thread in threads)
-        return any(stat.rpartition(b") ")[2][:1] in (b"R", b"D") for stat in stats)
-    return False
+def _has_working_thread(pid: int) -> bool:
+    stats = (procfs.read(f"{pid}/task/{thread}/stat") for thread in procfs.threads(pid))
+    return any(stat.rpartition(b") ")[2][:1] in (b"R", b"D") for stat in stats)
+
+
+def _cpu_time(pid: int) -> float:
+    with suppress(psutil.Error):
+        times = psutil.Process(pid).cpu_times()
+        return times.user + times.system
+    return 0.0

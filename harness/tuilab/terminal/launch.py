@@ -51,6 +51,7 @@ class Launch:
         _launches.add(self)
         try:
             with far_lifeline, far_connection:
+                far_lifeline.setblocking(True)  # whatever `socket.setdefaulttimeout` says
                 (self.root / "tmux.conf").write_text(SETTINGS)
                 descriptors = {
                     "lifeline": far_lifeline.fileno(),

@@ -82,7 +82,7 @@ def in_namespaces(order: Order, lifeline: _socket.socket) -> None:
 
 
 def as_subreaper(order: Order, lifeline: _socket.socket) -> None:
-    from . import linux
+    from . import linux, procfs
 
     linux.adopt_orphans()
     try:
@@ -91,7 +91,7 @@ def as_subreaper(order: Order, lifeline: _socket.socket) -> None:
         # Only children are signalled: the PID of a child cannot be reused before it is waited for.
         # Their own children are then adopted, and go in the next round.
         out_of_reach: set[int] = set()
-        while children := set(linux.children(os.getpid())) - out_of_reach:
+        while children := set(procfs.children(os.getpid())) - out_of_reach:
             for child in children:
                 try:
                     os.kill(child, _signal.SIGKILL)

@@ -74,20 +74,3 @@ def make_tmp_private(writable: str, read_only: list[str]) -> None:
 def mount(source: str, target: str, flags: int, kind: str = "") -> None:
     arguments = os.fsencode(source), os.fsencode(target), kind.encode(), ctypes.c_ulong(flags), None
     check(libc.mount(*arguments), f"mount {target}")
-
-
-def children(pid: int) -> list[int]:
-    try:
-        threads = os.listdir(f"/proc/{pid}/task")
-    except OSError:
-        return []
-    return [int(child) for thread in threads for child in read(f"{pid}/task/{thread}/children").split()]
-
-
-def read(path: str) -> bytes:
-    """A file under /proc; empty if its process is gone."""
-    try:
-        with open(f"/proc/{path}", "rb", buffering=0) as file:
-            return file.read()
-    except OSError:
-        return b""

@@ -1,0 +1,23 @@
+"""Reads Linux's /proc. Asking for one process's children is far cheaper than psutil's scan of them all."""
+
+import os
+
+
+def threads(pid: int) -> list[str]:
+    try:
+        return os.listdir(f"/proc/{pid}/task")
+    except OSError:
+        return []
+
+
+def children(pid: int) -> list[int]:
+    return [int(child) for thread in threads(pid) for child in read(f"{pid}/task/{thread}/children").split()]
+
+
+def read(path: str) -> bytes:
+    """A file under /proc; empty if its process is gone."""
+    try:
+        with open(f"/proc/{path}", "rb", buffering=0) as file:
+            return file.read()
+    except OSError:
+        return b""
