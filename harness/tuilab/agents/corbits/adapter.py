@@ -1,0 +1,94 @@
+"""Corbits Code."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Program, Setup, merged
+from tuilab.agents.records import JsonLines, Record, RecordSource
+from tuilab.errors import Unsupported
+from tuilab.model.replies import Ask, Edit, Run
+from tuilab.model.wire import Request, ToolCall
+from tuilab.terminal.enclosure import Enclosure
+from tuilab.terminal.terminal import Terminal
+
+_RELEASE_ON_SCREEN = re.compile(r"(?m)\bv(\d+\.\d+\.\d+[\w.+-]*) *$")
+
+
+class Corbits(Adapter):
+    name = "corbits"
+    title = "Corbits Code"
+    executable = "corbits"
+
+    enter_gap = 0.05
+    approve_label = "Accept once"
+    reject_label = "Reject"
+
+    def release_of(self, program: Program) -> str:
+        """There is no `--version`, but the first screen has the release in a corner."""
+        with Enclosure(isolated=True, offline=True, programs=program.folders) as enclosure:
+            launch = self.prepare(Setup(program, "", enclosure))
+            command = [*program.command, *launch.arguments]
+            with Terminal(command, cwd=enclosure.work, env=launch.env, enclosure=enclosure) as terminal:
+                return terminal.expect_text(_RELEASE_ON_SCREEN, timeout=self.start_timeout)[1]
+
+    def prepare(self, setup: Setup) -> Launch:
+        folder = setup.enclosure.home / ".corbits"
+        if setup.first:
+            folder.mkdir(exist_ok=True)
+            # Outside a repository, git's complaint is printed over the input box.
+            _make_repository(setup.enclosure.work)
+        if setup.first or setup.settings:
+            settings = merged(_settings(setup), setup.settings)
+            (folder / "settings.json").write_text(json.dumps(settings), "utf-8")
+        mode_is_chosen = {"--auto", "--no-auto", "--dangerously-skip-permissions"} & set(setup.flags)
+        return Launch(setup.flags if mode_is_chosen else ("--no-auto", *setup.flags), {"DO_NOT_TRACK": "1"})
+
+    def records(self, home: Path) -> RecordSource:
+        return JsonLines(home / ".corbits/projects", "*/*/context/turns.jsonl", _record_name)
+
+    def is_turn(self, request: Request) -> bool:
+        return bool(request.tools)
+
+    def tool_call(self, action: Run | Edit | Ask, request: Request) -> ToolCall:
+        arguments: dict[str, Any]
+        if isinstance(action, Ask):
+            tool, arguments = "ask_operator", {"question": action.question, "options": list(action.options)}
+        elif isinstance(action, Edit):
+            tool, arguments = "write_file", {"path": action.path, "content": action.text}
+        elif action.background:
+            tool, arguments = "run_shell", {"command": action.command, "background": True}
+        else:
+            # The default would stop a command after 15 s.
+            tool, arguments = "run_shell", {"command": action.command, "timeout": 600_000}
+        if tool not in request.tools:
+            raise Unsupported(f"this build offers no `{tool}` tool")
+        # An argument that the build does not know is dropped in silence, so the schema is asked.
+        if "background" in arguments and "background" not in request.tools[tool].get("properties", {}):
+            raise Unsupported("this build's `run_shell` tool has no `background` argument")
+        return ToolCall(tool, arguments)
+
+
+def _settings(setup: Setup) -> dict[str, Any]:
+    return {
+        "providers": {"lab": {"baseURL": f"{setup.model_url}/v1", "apiKey": DUMMY_KEY, "models": ["mock"]}}
+    }
+
+
+def _make_repository(folder: Path) -> None:
+    """The least that git takes for a repository."""
+    for name in ("objects", "refs"):
+        (folder / ".git" / name).mkdir(parents=True, exist_ok=True)
+    (folder / ".git/HEAD").write_text("ref: refs/heads/main\n", "utf-8")
+
+
+def _record_name(turn: Record) -> str | None:
+    """A line has no type of its own, so it is named by its role or by the tool blocks in it."""
+    blocks = turn.types("content.type")
+    if "tool_result" in blocks:
+        return "tool_error" if turn.has("content.isError") else "tool_result"
+    return "tool_call" if "tool_call" in blocks else turn.type("role")
+
+
+ADAPTER = Corbits()
