@@ -27,7 +27,8 @@ def _built_in(name: str) -> str:
 
 @cache
 def rules_for(name: str) -> Rules:
-    return Rules(read_toml(_FOLDER / _built_in(name) / "screen.toml", RuleFile))
+    path = _FOLDER / _built_in(name) / "screen.toml"
+    return Rules(read_toml(path, RuleFile), path)
 
 
 def adapter_for(name: str, lab_root: Path | None = None) -> "Adapter":

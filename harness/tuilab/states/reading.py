@@ -22,6 +22,13 @@ class Reading(msgspec.Struct, frozen=True):
     rule: str = ""
     rows: tuple[str, ...] = ()
     """The rows that decided."""
+    keys: tuple[str, ...] = ()
+    """The keys that answer the dialog at once, by their names in tmux."""
+
+    @property
+    def selected(self) -> str | None:
+        """The label of the option that Enter would pick, if the capture shows it."""
+        return next((option.label for option in self.options if option.selected), None)
 
     def __str__(self) -> str:
         return describe_state(self.state, self.kind)

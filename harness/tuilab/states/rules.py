@@ -1,78 +1,45 @@
 """Screen rules: an agent's states, told from what stands at the bottom of its screen."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
-import msgspec
-
+from tuilab.errors import UsageError
+from tuilab.states.highlight import highlighted
 from tuilab.states.reading import Option, Reading
+from tuilab.states.rule_file import Mistake, Rule, RuleFile, compiled
+from tuilab.states.shape import Rows, Shape
 from tuilab.terminal.screen import Screen
 
+__all__ = ["RuleFile", "Rules", "stable_rows"]
 
-class Gap(msgspec.Struct, forbid_unknown_fields=True):
-    """Up to `up_to` rows, each of which matches `like`."""
-
-    up_to: int
-    like: str = ""
-
-
-class Rule(msgspec.Struct, forbid_unknown_fields=True):
-    name: str
-    state: Literal["idle", "busy", "dialog", "unknown"]
-    rows: list[str | Gap] = []
-    """Patterns for the last rows of the screen, top to bottom. Blank rows do not count."""
-    title: str = ""
-    needs_title: bool = False
-    """With no title to look at, the answer is marked as not certain."""
-    kind: str = ""
-    kinds: dict[str, str] = {}
-    """Headings by kind. The nearest one above `rows` names the dialog."""
-    option: str = ""
-    """A pattern with a group `label`, and perhaps `key` and `marker`."""
-
-
-class RuleFile(msgspec.Struct, forbid_unknown_fields=True):
-    rule: list[Rule]
-    volatile: list[str] = []
-    """Timers, spinners, tips and ids: what two runs draw differently."""
+_OPTION_GROUPS = {"label", "key", "shortcut", "marker"}
+_UNKNOWN = Reading("unknown")
 
 
 class _CompiledRule:
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: Rule, parts: Mapping[str, Rows], key: str) -> None:
         self.rule = rule
-        self.title = re.compile(rule.title) if rule.title else None
-        self.option = re.compile(rule.option) if rule.option else None
-        self.kinds = {kind: re.compile(heading) for kind, heading in rule.kinds.items()}
-        self.upward = [
-            (re.compile(row), None) if isinstance(row, str) else (re.compile(row.like), row.up_to)
-            for row in reversed(rule.rows)
-        ]
+        self.shape = Shape(rule.rows, parts, f"{key}.rows")
+        self.title = compiled(rule.title, f"{key}.title") if rule.title else None
+        self.kinds = {kind: compiled(text, f"{key}.kinds.{kind}") for kind, text in rule.kinds.items()}
+        self.option_row = compiled(rule.option_row, f"{key}.option_row")
+        self.option = compiled(rule.option, f"{key}.option") if rule.option else None
+        if self.option and not {"label"} <= self.option.groupindex.keys() <= _OPTION_GROUPS:
+            problem = "needs a group (?P<label>…), and may have only `key`, `shortcut` and `marker` besides"
+            raise Mistake(problem, f"{key}.option")
 
-    def read(self, rows: Sequence[str], title: str) -> Reading | None:
-        if self.title and not self.title.search(title):
+    def read(self, screen: Screen, rows: Sequence[str]) -> Reading | None:
+        if self.title and not self.title.search(screen.title):
             return None
-        top = self._match_upward(rows, 0, len(rows))
-        if top is None:
+        if (top := self.shape.top_in(rows)) is None:
             return None
+        rule = self.rule
         kind, top = self._heading_above(rows, top)
         region = tuple(rows[top:])
-        certain = bool(title) or not self.rule.needs_title
-        return Reading(self.rule.state, kind, self._options(region), certain, self.rule.name, region)
-
-    def _match_upward(self, rows: Sequence[str], position: int, end: int) -> int | None:
-        if position == len(self.upward):
-            return end
-        pattern, up_to = self.upward[position]
-        if up_to is None:
-            matches = end > 0 and pattern.search(rows[end - 1])
-            return self._match_upward(rows, position + 1, end - 1) if matches else None
-        for start in range(end, max(end - up_to, 0) - 1, -1):
-            if start < end and not pattern.search(rows[start]):
-                break
-            if (top := self._match_upward(rows, position + 1, start)) is not None:
-                return top
-        return None
+        options, keys = self._options(screen, region)
+        certain = bool(screen.title) or not rule.needs_title
+        return Reading(rule.state, kind, options, certain, rule.name, region, (*keys, *rule.keys))
 
     def _heading_above(self, rows: Sequence[str], top: int) -> tuple[str, int]:
         if self.kinds:
@@ -82,26 +49,56 @@ class _CompiledRule:
                         return kind, index
         return self.rule.kind, top
 
-    def _options(self, region: Sequence[str]) -> tuple[Option, ...]:
+    def _options(self, screen: Screen, region: Sequence[str]) -> tuple[tuple[Option, ...], list[str]]:
+        """With the keys that they show."""
         if not self.option:
-            return ()
-        found = (match.groupdict("") for row in region for match in self.option.finditer(row))
-        return tuple(Option(one["label"], one.get("key", ""), bool(one.get("marker"))) for one in found)
+            return (), []
+        found = [
+            (match, index)
+            for index, row in enumerate(region)
+            if self.option_row.search(row)
+            for match in self.option.finditer(row)
+        ]
+        lit = _highlighted(screen, region, found) if self.rule.highlight and found else None
+        groups = [match.groupdict("") for match, _ in found]
+        options = tuple(
+            Option(one["label"], one.get("key", ""), index == lit or bool(one.get("marker")))
+            for index, one in enumerate(groups)
+        )
+        return options, [key for one in groups for name in ("key", "shortcut") if (key := one.get(name))]
+
+
+def _highlighted(
+    screen: Screen, region: Sequence[str], found: Sequence[tuple[re.Match[str], int]]
+) -> int | None:
+    numbers = [number for number, row in enumerate(screen.rows) if row][-len(region) :]
+    first_word = re.search(r"\w", region[0])
+    ground = (first_word.start() if first_word else 0, numbers[0])
+    return highlighted(
+        screen.ansi, [(match.start("label"), numbers[index]) for match, index in found], ground
+    )
 
 
 class Rules:
     """The first rule that matches decides. With none, the state is `unknown`."""
 
-    def __init__(self, source: RuleFile) -> None:
-        self._rules = [_CompiledRule(rule) for rule in source.rule]
+    def __init__(self, source: RuleFile, path: Path | str = "screen rules") -> None:
+        try:
+            self._rules = [
+                _CompiledRule(rule, source.parts, f"rule[{index}]") for index, rule in enumerate(source.rule)
+            ]
+            for index, pattern in enumerate(source.volatile):
+                compiled(pattern, f"volatile[{index}]")
+        except Mistake as mistake:
+            raise UsageError(f"{path}: {mistake}") from None
         self.volatile = source.volatile
 
     def read(self, screen: Screen) -> Reading:
-        rows = [row for row in screen.rows if row]
+        rows = list(filter(None, screen.rows))
         for rule in self._rules:
-            if reading := rule.read(rows, screen.title):
+            if reading := rule.read(screen, rows):
                 return reading
-        return Reading("unknown")
+        return _UNKNOWN
 
 
 def stable_rows(text: str, volatile: Iterable[str]) -> list[str]:

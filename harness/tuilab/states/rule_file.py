@@ -1,0 +1,67 @@
+"""Screen rules as they are written in TOML. docs/classifier.md describes each key."""
+
+import re
+from typing import Annotated, Literal
+
+import msgspec
+
+LONGEST_GAP = 1000
+
+
+class Gap(msgspec.Struct, forbid_unknown_fields=True):
+    """Up to `up_to` rows, each of which matches `like`; or the rows of the named `part`."""
+
+    up_to: Annotated[int, msgspec.Meta(ge=1, le=LONGEST_GAP)] | None = None
+    like: str = ""
+    part: str = ""
+
+    def __post_init__(self) -> None:
+        if (self.up_to is None) != bool(self.part) or (self.part and self.like):
+            raise ValueError("write `{ up_to = N }`, `{ up_to = N, like = '…' }` or `{ part = '…' }`")
+
+
+class Rule(msgspec.Struct, forbid_unknown_fields=True):
+    name: str
+    state: Literal["idle", "busy", "dialog", "unknown"]
+    rows: list[str | Gap] = []
+    """Patterns for the last rows of the screen, top to bottom. Blank rows do not count."""
+    title: str = ""
+    needs_title: bool = False
+    """With no title to look at, the answer is marked as not certain."""
+    kind: str = ""
+    kinds: dict[str, str] = {}
+    """Headings by kind. The nearest one above `rows` names the dialog."""
+    option: str = ""
+    """A pattern with a group `label`, and perhaps `key`, `shortcut` and `marker`."""
+    option_row: str = ""
+    """Options are looked for only in the rows that match this."""
+    highlight: bool = False
+    """The selected option has no marker, only a background of its own."""
+    keys: list[str] = []
+    """Keys that answer the dialog at once, besides those that its options show."""
+
+    def __post_init__(self) -> None:
+        if self.state == "idle" and not (self.rows or self.title):
+            raise ValueError("a screen is idle only on evidence, so this rule needs `rows` or `title`")
+
+
+class RuleFile(msgspec.Struct, forbid_unknown_fields=True):
+    rule: list[Rule]
+    parts: dict[str, list[str | Gap]] = {}
+    """Runs of rows that several rules share, by name."""
+    volatile: list[str] = []
+    """Timers, spinners, tips and ids: what two runs draw differently."""
+
+
+class Mistake(ValueError):
+    """Worded as msgspec words its own, so that all mistakes in a file read alike."""
+
+    def __init__(self, problem: str, key: str) -> None:
+        super().__init__(f"{problem} - at `{key}`")
+
+
+def compiled(pattern: str, key: str) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as problem:
+        raise Mistake(f"not a regular expression ({problem})", key) from None
