@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -64,6 +64,13 @@ class Bench:
 
     def processes_named(self, name: str) -> list[psutil.Process]:
         return [process for process in self.enclosure.processes() if name in _names(process)]
+
+    def process_names(self) -> list[str]:
+        names = []
+        for process in self.enclosure.processes():
+            with suppress(psutil.Error):
+                names.append(process.name())
+        return sorted(names)
 
     def within(self, test: Callable[[], T | None], during: float) -> T | None:
         """Look for `during` seconds, and once more when the agent has caught up."""

@@ -27,9 +27,13 @@ class Journal:
     def note(self, kind: str, *args: object, declared: float | None = None) -> None:
         self._add(Event(kind, [str(arg) for arg in args], declared))
 
-    def input(self, kind: str, *args: object, declared: float | None = None) -> None:
+    def touch(self) -> None:
+        """The timings of later claims count from now."""
         self._last_input = time.monotonic()
-        self.note(kind, *args, declared=declared)
+
+    def input(self, kind: str, *args: object) -> None:
+        self.touch()
+        self.note(kind, *args)
 
     def claim(self, kind: str, *args: object, during: float | None = None, seen: str = "") -> None:
         took = None if during is not None else round(time.monotonic() - self._last_input, 3)

@@ -51,12 +51,13 @@ class Keyboard(Terminal):
 
         `guarded=False` sends at once, and with no `gap` in one write, to measure a trap itself.
         """
+        self._journal.note("press" if guarded else "press_at_once", *keys, declared=gap or None)
         for burst in [keys] if gap or not guarded else [(key,) for key in keys]:
             if guarded and burst:
                 self._guard(burst[0])
             super().press(*burst, gap=gap)
             self._gap_before_enter = self._adapter.enter_gap if burst and len(burst[-1]) == 1 else 0.0
-        self._journal.input("press" if guarded else "press_at_once", *keys, declared=gap or None)
+            self._journal.touch()
 
     def type(self, text: str, *, guarded: bool = True) -> None:
         if guarded:

@@ -13,6 +13,7 @@ from tuilab.errors import ExpectationFailed, TuilabError, Unsupported, UsageErro
 from tuilab.lab.bench import Bench
 from tuilab.lab.job import Job
 from tuilab.lab.safe_verbs import VerbFailed
+from tuilab.lab.situations import Situation, reach
 from tuilab.lab.trace import Conditions, Step
 from tuilab.lab.tui import DEFAULT_SIZE, Tui
 from tuilab.model.replies import Replies
@@ -85,6 +86,10 @@ class Lab:
         if not bench.journal.open_step:
             bench.mark()
         return tui
+
+    def reach(self, situation: str, *, size: tuple[int, int] = DEFAULT_SIZE) -> Situation:
+        """Launch any agent, and bring it to `idle`, `draft`, `streaming`, `running` or `approval`."""
+        return reach(self, situation, size)
 
     @contextmanager
     def step(

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from tuilab.errors import ExpectationFailed, TuilabError, framed
 from tuilab.lab.keyboard import Keyboard
@@ -64,6 +64,10 @@ class SafeVerbs(Keyboard):
         """Wait for a dialog, and pick the one option that has `label` in it."""
         with self._safely("choose", label):
             self._choose(label, ())
+
+    def setting_up(self, what: str) -> AbstractContextManager[None]:
+        """A block of set-up, in which a check that fails is an error and not a finding."""
+        return self._safely("reach", what)
 
     @contextmanager
     def _safely(self, verb: str, *args: str) -> Iterator[None]:

@@ -2,12 +2,13 @@
 
 import re
 import textwrap
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NoReturn, get_args
 
 from tuilab.errors import ExpectationFailed, UsageError, WaitTimedOut
-from tuilab.lab.safe_verbs import SafeVerbs
+from tuilab.lab.safe_verbs import SafeVerbs, VerbFailed
 from tuilab.lab.trace import LabelledScreen
 from tuilab.lab.waiting import DEFAULT_WINDOW, look_until
 from tuilab.states.reading import State, describe_state
@@ -107,6 +108,24 @@ class Tui(SafeVerbs):
         self._journal.claim("exit", status)
         return status
 
+    def await_steady(self, during: float = 1.0) -> None:
+        """Wait until the state, the records, the requests and the processes have not changed for this long.
+
+        For a key whose effect is not known beforehand, and may be none.
+        """
+
+        def summary() -> object:
+            return str(self.reading), self._progress(), {one.pid for one in self._bench.enclosure.processes()}
+
+        deadline = time.monotonic() + self.timeout * 3
+        self.settle()
+        before = summary()
+        while self._bench.within(lambda: summary() != before, during):  # noqa: B023
+            if time.monotonic() > deadline:
+                raise VerbFailed(f"things were still changing after {self.timeout * 3:g} s", self.screen)
+            before = summary()
+        self._journal.note("await_steady", declared=during)
+
     # Records
 
     @property
@@ -187,6 +206,11 @@ class Tui(SafeVerbs):
         if during:
             self._journal.note("watch_process", name, declared=during)
         return not self._bench.within(lambda: not self._bench.processes_named(name), during)
+
+    @property
+    def processes(self) -> list[str]:
+        """The names of all that the case's launches started and that still runs."""
+        return self._bench.process_names()
 
     def expect_file(self, name: str, timeout: float | None = None) -> None:
         self._eventually((self._bench.enclosure.work / name).exists, f"a file {name!r}", timeout)

@@ -58,11 +58,9 @@ def _cells(steps: Sequence[Step | None]) -> list[Cell]:
 
 
 def _summary(step: Step) -> str:
-    """What is false goes unsaid, so that a cell stays short."""
     seen = [
         phrase(name) if found is True else f"{phrase(name)}: {value(found)}"
         for name, found in step.observed.items()
-        if found is not False
     ]
     return "; ".join([phrase(describe_state(step.state, step.kind)), *seen])
 

@@ -23,6 +23,8 @@ _PHRASES = {
     "hang_up": "closed the terminal",
     "pause": "waited {time} ({words})",
     "watch_process": "watched {all} for {time}",
+    "await_steady": "watched until nothing had changed for {time}",
+    "reach": "reached {words}",
     "save_screen": "saved the screen {all}",
     "expect_text": "{all}",
     "expect_gone": "{all} goes",

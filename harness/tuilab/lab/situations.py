@@ -1,0 +1,61 @@
+"""The five situations that every agent has, and what there is to observe in each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from tuilab.errors import UsageError
+from tuilab.lab.tui import Tui
+from tuilab.model.replies import Hold, Run
+
+if TYPE_CHECKING:
+    from tuilab.lab.lab import Lab
+
+SITUATIONS = ("idle", "draft", "streaming", "running", "approval")
+DRAFT = "an unsent draft"
+
+
+@dataclass
+class Situation:
+    lab: "Lab"
+    tui: Tui
+    probes: dict[str, Callable[[], bool]] = field(default_factory=dict)
+
+    def observe(self) -> None:
+        """Wait for things to stop changing, and record what became of the draft, stream or command."""
+        self.tui.await_steady()
+        for name, probe in self.probes.items():
+            self.lab.observe(name, probe())
+
+
+def reach(lab: "Lab", name: str, size: tuple[int, int]) -> Situation:
+    if name not in SITUATIONS:
+        raise UsageError(f"{name!r} is not a situation; they are {', '.join(SITUATIONS)}")
+    tui = lab.launch(size=size)
+    situation = Situation(lab, tui)
+    with tui.setting_up(name):
+        if name == "draft":
+            tui.paste(DRAFT)
+            tui.expect_text(DRAFT)
+            situation.probes["draft kept"] = lambda: tui.running and DRAFT in tui.screen.text
+        elif name == "streaming":
+            answer = Hold("The answer starts here.\n\nIt goes on.\n\n")
+            tui.submit("Write a long answer.", reply=answer)
+            tui.expect_text("The answer starts here.")
+            tui.expect_state("busy")
+            situation.probes["stream closed"] = answer.dropped.is_set
+        elif name == "running":
+            job = lab.job()
+            tui.submit("Run the job.", reply=Run(job.command))
+            tui.approve()
+            tui.expect_process(job.name)
+            tui.expect_state("busy")
+            situation.probes["command lives"] = lambda: tui.has_process(job.name)
+        elif name == "approval":
+            tui.submit("Make a file.", reply=Run("touch made"))
+            tui.expect_dialog("command")
+            situation.probes["command ran"] = (lab.work / "made").exists
+        # What the turn writes and draws on a timer belongs to the set-up, not to the key that follows.
+        if name != "idle":
+            tui.await_steady(0.5)
+    return situation

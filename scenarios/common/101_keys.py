@@ -1,0 +1,45 @@
+import re
+from contextlib import suppress
+
+from tuilab import Fact, Lab, ProgramExited, Tui
+
+fact = Fact(
+    101,
+    "Esc, Ctrl+C, Ctrl+D and a digit mean something else in each agent",
+    method="""
+    Each cell is a fresh launch. A draft is unsent text in the box. A streaming answer is held open by the
+    model. The running command was approved, and never ends by itself. The approval is for `touch made`.
+    """,
+    mechanism="""
+    No key is safe in every agent and state. A driver has to read the state first, and then send the key
+    that this agent takes there. An idle screen after an interrupt does not prove that the command ended.
+    """,
+)
+
+SITUATIONS = {
+    "idle": "Idle, with an empty box",
+    "draft": "With a draft in the box",
+    "streaming": "While an answer streams",
+    "running": "While a command runs",
+    "approval": "On a command approval",
+}
+KEYS = {"Escape": "Esc", "C-c": "Ctrl+C", "C-c C-c": "Ctrl+C twice", "C-d": "Ctrl+D", "1": "`1`"}
+
+
+def rows_ending_in_one(tui: Tui) -> int:
+    return len(re.findall(r"(?m)^\W*(?:an unsent draft)?1\W*$", tui.screen.text))
+
+
+@fact.case(params={"situation": list(SITUATIONS), "key": list(KEYS)})
+def key(lab: Lab, situation: str, key: str) -> None:
+    """Five keys in five situations: the state afterwards, what became of the work, and the records."""
+    scene = lab.reach(situation)
+    tui, keys = scene.tui, key.split()
+    before = rows_ending_in_one(tui)
+    with lab.step(KEYS[key], table=SITUATIONS[situation]):
+        # Where the first Ctrl+C exits, the second has nowhere to go.
+        with suppress(ProgramExited):
+            tui.press(*keys, gap=0.3 if len(keys) > 1 else 0)
+        scene.observe()
+        if key == "1" and situation != "approval":
+            lab.observe("typed", rows_ending_in_one(tui) > before)
