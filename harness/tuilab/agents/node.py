@@ -1,4 +1,4 @@
-"""Programs in npm packages: where the manifest puts them, and the Node.js that the scripts among them need."""
+"""Programs in npm packages: where the manifest puts them, and the Node.js that scripts need."""
 
 import json
 import re
