@@ -15,7 +15,10 @@ class Shape:
         self._upward = list(_pieces(rows, parts, key, ()))[::-1]
 
     def top_in(self, rows: Sequence[str]) -> int | None:
-        """The index of the first row of the shape, if the rows end in it. Gaps are as short as can be."""
+        """The index of the first row of the shape, if the rows end in it.
+
+        A gap is as short as it can be, except one at the very top, which takes all that it can.
+        """
         return self._match(rows, 0, len(rows), set())
 
     def _match(self, rows: Sequence[str], position: int, end: int, tried: set[tuple[int, int]]) -> int | None:
@@ -32,7 +35,12 @@ class Shape:
         self, rows: Sequence[str], position: int, end: int, tried: set[tuple[int, int]]
     ) -> int | None:
         pattern, up_to = self._upward[position]
-        above, above_up_to = self._upward[position + 1] if position + 1 < len(self._upward) else (pattern, 1)
+        if position + 1 == len(self._upward):
+            highest = max(end - up_to, 0)
+            while end > highest and pattern.search(rows[end - 1]):
+                end -= 1
+            return end
+        above, above_up_to = self._upward[position + 1]
         for start in range(end, max(end - up_to, 0) - 1, -1):
             if start < end and not pattern.search(rows[start]):
                 break
