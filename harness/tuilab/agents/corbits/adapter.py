@@ -2,12 +2,15 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Program, Setup, merged
+from tuilab.agents.cache import cache_folder
 from tuilab.agents.records import JsonLines, Record, RecordSource
-from tuilab.errors import Unsupported
+from tuilab.errors import TuilabError, Unsupported
+from tuilab.files import write_files
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
 from tuilab.terminal.enclosure import Enclosure
@@ -21,16 +24,36 @@ class Corbits(Adapter):
     title = "Corbits Code"
     executable = "corbits"
 
+    start_timeout = 120.0
     enter_gap = 0.05
     approve_label = "Accept once"
     reject_label = "Reject"
 
     def release_of(self, program: Program) -> str:
+        """It takes a launch to learn, so the answer is kept for as long as the binary stays the same."""
+        binary = Path(program.command[0])
+        with binary.open("rb") as file:
+            if file.read(2) == b"#!":
+                # A script stays the same while what it starts is rebuilt.
+                return self._release_shown(program)
+        status = binary.stat()
+        identity = f"{binary} {status.st_size} {status.st_ctime_ns}"
+        note = cache_folder() / "corbits-release"
+        with suppress(OSError, ValueError):
+            release, noted = note.read_text("utf-8").split(" ", 1)
+            if noted == identity:
+                return release
+        release = self._release_shown(program)
+        with suppress(OSError, TuilabError):
+            write_files({note: f"{release} {identity}".encode()})
+        return release
+
+    def _release_shown(self, program: Program) -> str:
         """There is no `--version`, but the first screen has the release in a corner."""
         with Enclosure(isolated=True, offline=True, programs=program.folders) as enclosure:
             launch = self.prepare(Setup(program, "", enclosure))
             command = [*program.command, *launch.arguments]
-            with Terminal(command, cwd=enclosure.work, env=launch.env, enclosure=enclosure) as terminal:
+            with Terminal(command, size=(100, 30), env=launch.env, enclosure=enclosure) as terminal:
                 return terminal.expect_text(_RELEASE_ON_SCREEN, timeout=self.start_timeout)[1]
 
     def prepare(self, setup: Setup) -> Launch:
@@ -52,11 +75,11 @@ class Corbits(Adapter):
         return bool(request.tools)
 
     def tool_call(self, action: Run | Edit | Ask, request: Request) -> ToolCall:
+        if isinstance(action, Edit):
+            raise Unsupported("Corbits Code gives its edit tools to workers only")
         arguments: dict[str, Any]
         if isinstance(action, Ask):
             tool, arguments = "ask_operator", {"question": action.question, "options": list(action.options)}
-        elif isinstance(action, Edit):
-            tool, arguments = "write_file", {"path": action.path, "content": action.text}
         elif action.background:
             tool, arguments = "run_shell", {"command": action.command, "background": True}
         else:
