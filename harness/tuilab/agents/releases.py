@@ -26,6 +26,8 @@ def release_order(release: str) -> Version:
 
 @cache
 def _published(adapter: Adapter) -> tuple[list[str], str]:
+    if not adapter.package:
+        raise UsageError(f"{adapter.name} is not on npm, so it has no list of releases")
     try:
         versions, latest = npm.published(adapter.package)
     except TuilabError as problem:

@@ -11,6 +11,9 @@ as_json = click.option(
 jobs = click.option(
     "--jobs", type=click.IntRange(1, 256), help="Cases at once. By default, what cores and memory carry."
 )
+out = click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), help="Where results and documents go."
+)
 force = click.option("--force", is_flag=True, help="Overwrite generated documents that were edited by hand.")
 
 

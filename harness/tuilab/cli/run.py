@@ -31,9 +31,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
 @click.option("--shard", default="1/1", callback=_shard, metavar="K/N", help="Only the Kth of N parts.")
 @click.option("--live", is_flag=True, help="Use the real service with a copy of your login. It costs money.")
 @click.option("--strict", is_flag=True, help="Exit 1 on `known-fault` and `unsupported` too.")
-@click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), help="Where results and documents go."
-)
+@options.out
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML here.")
 @click.option(
     "--summary", type=click.Path(dir_okay=False, path_type=Path), help="Append a Markdown summary here."

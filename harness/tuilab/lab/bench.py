@@ -29,9 +29,9 @@ class Bench:
         )
         self.model = ScriptedModel(self.enclosure.listener, self.adapter)
         self.enclosure.after_close(self.model.close)
-        self.journal = Journal()
         private_paths = [self.enclosure.root, cache_folder(), *(self.program.folders if build.own else ())]
         self.privacy = Privacy(private_paths, self.adapter.rules.volatile)
+        self.journal = Journal(self.privacy.without_paths)
         self._record_source = self.adapter.records(self.enclosure.home)
         self._records: list[str] = []
         self._hook_log = self.enclosure.home / ".tuilab-hooks"

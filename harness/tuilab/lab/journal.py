@@ -1,7 +1,7 @@
 """Writes a case's trace while it runs."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import msgspec
@@ -11,7 +11,8 @@ from tuilab.lab.trace import Event, Step, Trace
 
 
 class Journal:
-    def __init__(self) -> None:
+    def __init__(self, clean: Callable[[str], str]) -> None:
+        self._clean = clean
         self.trace = Trace()
         self.open_step: Step | None = None
         self._last_input = time.monotonic()
@@ -25,7 +26,7 @@ class Journal:
         self.open_step = step
 
     def note(self, kind: str, *args: object, declared: float | None = None) -> None:
-        self._add(Event(kind, [str(arg) for arg in args], declared))
+        self._add(Event(kind, [self._clean(str(arg)) for arg in args], declared))
 
     def touch(self) -> None:
         """The timings of later claims count from now."""
@@ -37,12 +38,14 @@ class Journal:
 
     def claim(self, kind: str, *args: object, during: float | None = None, seen: str = "") -> None:
         took = None if during is not None else round(time.monotonic() - self._last_input, 3)
-        self._add(Event(f"expect_{kind}", [str(arg) for arg in args], during, seen, took))
+        self._add(Event(f"expect_{kind}", [self._clean(str(arg)) for arg in args], during, seen, took))
 
     def observe(self, name: str, value: object) -> None:
         try:
             # Through JSON, so that it compares equal to itself once stored.
-            value = msgspec.json.decode(msgspec.json.encode(value, order="deterministic"))
+            value = msgspec.json.decode(
+                self._clean(msgspec.json.encode(value, order="deterministic").decode())
+            )
         except TypeError:
             raise UsageError(
                 f"the value of {name!r} is a {type(value).__name__}, which JSON cannot hold"

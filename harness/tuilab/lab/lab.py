@@ -81,7 +81,9 @@ class Lab:
         if wait:
             self._await_start(tui, setup)
         bench.journal.trace.launches.append(
-            Conditions(list(launch.arguments), adapter.mode(setup) if wait else "")
+            Conditions(
+                [*map(bench.privacy.without_paths, launch.arguments)], adapter.mode(setup) if wait else ""
+            )
         )
         if not bench.journal.open_step:
             bench.mark()

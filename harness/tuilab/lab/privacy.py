@@ -20,6 +20,7 @@ class Privacy:
         paths = sorted({str(path) for path in (*private_paths, Path.home())} - {"/"}, key=len, reverse=True)
         names = [rf"(?<![\w-]){re.escape(name)}(?![\w-])" for name in (socket.gethostname(), _user()) if name]
         self._patterns = [re.compile(one) for one in (*map(re.escape, paths), _EMAIL, _TOKEN, *names)]
+        self._paths = re.compile("|".join(map(re.escape, paths)))
         self._volatile = [*volatile, _MASKED]
 
     def capture(self, screen: Screen) -> Capture:
@@ -27,6 +28,10 @@ class Privacy:
         shown = f"{masked.text}\n{masked.title}"
         volatile = [pattern for pattern in self._volatile if re.search(pattern, shown, re.MULTILINE)]
         return Capture(masked.ansi, masked.size or (0, 0), masked.title, volatile)
+
+    def without_paths(self, text: str) -> str:
+        """For the scenario's own words and values, where a wider mask could hide a real difference."""
+        return self._paths.sub("<path>", text)
 
     def text(self, text: str) -> str:
         for pattern in self._patterns:

@@ -28,9 +28,13 @@ class Situation:
             self.lab.observe(name, probe())
 
 
-def reach(lab: "Lab", name: str, size: tuple[int, int]) -> Situation:
+def check_situation(name: str) -> None:
     if name not in SITUATIONS:
         raise UsageError(f"{name!r} is not a situation; they are {', '.join(SITUATIONS)}")
+
+
+def reach(lab: "Lab", name: str, size: tuple[int, int]) -> Situation:
+    check_situation(name)
     tui = lab.launch(size=size)
     situation = Situation(lab, tui)
     with tui.setting_up(name):

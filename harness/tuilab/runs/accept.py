@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from tuilab.errors import UsageError
 from tuilab.runs.catalog import Catalog
 from tuilab.runs.compare import differences
 from tuilab.runs.result import FactText, Key, Result
@@ -27,6 +28,8 @@ def accept(catalog: Catalog, runs: Sequence[Store], differs: str = "") -> Accept
     record: dict[str, dict[Key, Result]] = {n: {one.key: one for one in lab.results(n)} for n in texts}
     offered: dict[Key, Result] = {}
     for entry in (entry for run in runs for entry in run.entries()):
+        if entry.text.explored:
+            raise UsageError("an exploration is no fact; make a scenario of one of its cells, and run that")
         texts[entry.text.number] = entry.text
         offered |= {result.key: result for result in entry.results}
     acceptance = Acceptance([])

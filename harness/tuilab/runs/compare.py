@@ -16,9 +16,6 @@ from tuilab.states.rules import stable_rows
 T = TypeVar("T")
 
 Aspect = Literal["outcome", "state", "records", "observation", "screen", "script"]
-BEHAVIOUR: tuple[Aspect, ...] = ("outcome", "state", "records", "observation")
-"""What makes a result `changed`. Screens hold wording, and the script is the author's."""
-
 ABSENT = "(absent)"
 
 
@@ -29,16 +26,27 @@ class Difference(NamedTuple):
     after: str
     captures: tuple[Capture | None, Capture | None] = (None, None)
 
+    @property
+    def subject(self) -> str:
+        return f"{self.aspect} of {self.where!r}" if self.where else self.aspect
+
     def __str__(self) -> str:
-        subject = f"{self.aspect} of {self.where!r}" if self.where else self.aspect
-        return f"{subject} differs" if self.aspect == "screen" else f"{subject}: {self.before} → {self.after}"
+        return f"{self.subject}: {self.before} → {self.after}"
+
+    def as_json(self) -> dict[str, str]:
+        return {"aspect": self.aspect, "where": self.where, "before": self.before, "after": self.after}
 
 
 def differences(before: Result, after: Result) -> list[Difference]:
-    return [*behaviour_differences(before, after), *_screens(before, after), *_script(before, after)]
+    found = behaviour_differences(before, after)
+    # Where one of the two stopped early, all that follows differs for that reason alone.
+    if verdict(before) != verdict(after):
+        return found
+    return [*found, *_screens(before, after), *_script(before, after)]
 
 
 def behaviour_differences(before: Result, after: Result) -> list[Difference]:
+    """What makes a result `changed`. Screens are left out, as wording, and so is the author's script."""
     if verdict(before) != verdict(after):
         failed_at = next((result.failure.step for result in (before, after) if result.failure), None)
         captures = (_capture_at(before, failed_at), _capture_at(after, failed_at))

@@ -66,6 +66,13 @@ class Planner:
         )
         return list({measurement.key: measurement for measurement in planned}.values())
 
+    def only_build(self) -> Build:
+        """For a command that works on one release of one agent, and on no fact."""
+        ((name, releases),) = self._asked.items()
+        if len(releases) > 1:
+            raise UsageError(f"choose one release of {name}, not {len(releases)}")
+        return Build(self.adapter(name), releases[0]) if releases[0] else self._find_build(self.adapter(name))
+
     def _agents_of(self, scenario: Scenario) -> list[str]:
         if agent := scenario.fact.agent:
             name = self.adapter(agent).name

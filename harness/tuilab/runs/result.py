@@ -102,7 +102,7 @@ class CaseText(msgspec.Struct):
     ids: list[str]
 
 
-class FactText(msgspec.Struct):
+class FactText(msgspec.Struct, omit_defaults=True):
     number: str
     title: str
     agent: str | None
@@ -112,6 +112,8 @@ class FactText(msgspec.Struct):
     incident: str
     not_measured: list[str]
     cases: list[CaseText]
+    explored: bool = False
+    """The cells of an exploration, which are no fact."""
 
     @classmethod
     def of(cls, fact: Fact, scenario: str) -> "FactText":

@@ -49,8 +49,9 @@ def fingerprint(measurements: Sequence[Measurement], trials: int) -> str:
 
 
 @contextmanager
-def run_folder(lab_root: Path | None, out: Path | None, plan: str) -> Iterator[Store]:
+def run_folder(lab_root: Path | None, out: Path | None, plan: str | None) -> Iterator[Store]:
     """Its results are those that an interrupted run of the same plan finished."""
+    plan = plan or secrets.token_hex()
     runs = runs_folder(lab_root)
     runs.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
@@ -84,9 +85,11 @@ def _claim_default(runs: Path, plan: str, stack: ExitStack) -> Path:
 
 
 def _claim_given(folder: Path, plan: str, stack: ExitStack) -> Path:
-    outputs = [folder / "facts", folder / "screens"]
+    outputs = [folder / name for name in ("facts", "screens", "cells")]
     if not (folder / _MARK).exists() and any(path.exists() for path in outputs):
-        raise UsageError(f"{folder} has a facts or screens folder that no run made; choose another --out")
+        raise UsageError(
+            f"{folder} has a facts, screens or cells folder that no run made; choose another --out"
+        )
     folder.mkdir(parents=True, exist_ok=True)
     try:
         stack.enter_context(_lock(folder))

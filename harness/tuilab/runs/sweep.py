@@ -12,7 +12,7 @@ from tuilab.runs.case import Measurement, run_case
 from tuilab.runs.judge import combine_trials
 from tuilab.runs.machine import this_machine
 from tuilab.runs.pool import Pool, Task
-from tuilab.runs.result import Failure, Result
+from tuilab.runs.result import Failure, Key, Result
 
 
 class Sweep:
@@ -75,3 +75,12 @@ class Sweep:
 def _install(build: Build) -> None:
     with build.program():
         pass
+
+
+def measure_all(measurements: Sequence[Measurement], pool: Pool, trials: int = 1) -> list[Result]:
+    """The results in the order of `measurements`, judged by their scenarios alone."""
+    results: dict[Key, Result] = {}
+    Sweep(pool, trials, lambda measurement, result: results.update({measurement.key: result})).run(
+        measurements
+    )
+    return [results[measurement.key] for measurement in measurements]

@@ -1,0 +1,82 @@
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from tuilab.cli import options
+
+if TYPE_CHECKING:
+    from tuilab.runs.catalog import Catalog
+    from tuilab.runs.sides import Side
+
+
+@click.command("diff")
+@click.argument("a")
+@click.argument("b")
+@click.option("--fact", "facts", multiple=True, metavar="FACT", help="Compare only this fact or case.")
+@click.option("--brief", is_flag=True, help="Name the screens that differ, and do not show them.")
+@options.jobs
+@options.as_json
+def command(a: str, b: str, facts: tuple[str, ...], brief: bool, jobs: int | None, as_json: bool) -> None:
+    """Show what differs between two releases, runs or explorations.
+
+    A and B are each NAME@RELEASE, or the folder that `run` or `explore` wrote. A release with no
+    accepted result is measured first. Exit status: 0 the same, 1 they differ, 3 a case could not be run.
+
+    \b
+    Example:
+      tuilab diff codex@0.164.0 codex@0.177.4 --fact 037
+    """
+    import json
+
+    from tuilab.cli.progress import echo
+    from tuilab.report import console, side_by_side
+    from tuilab.report.markdown import printable
+    from tuilab.runs.catalog import Catalog
+    from tuilab.runs.sides import open_side, pair_up
+
+    catalog = Catalog()
+    sides = open_side(catalog, a), open_side(catalog, b)
+    if facts:
+        wanted = {(scenario.fact.number, case.id) for scenario, case in catalog.select(facts)}
+        for side in sides:
+            side.results = [result for result in side.results if (result.fact, result.case_id) in wanted]
+    for side, other in (sides, sides[::-1]):
+        if side.release and not side.results:
+            _measure(catalog, side, facts or sorted({result.fact for result in other.results}), jobs)
+    pairing = pair_up(*sides)
+    differing, errors = pairing.differing(), pairing.errors()
+    for result, found in differing:
+        echo(printable(f"{result.fact} {result.case_id}"), "red", err=as_json)
+        echo(side_by_side.differences((sides[0].name, sides[1].name), found, not brief) + "\n", err=as_json)
+    for result in errors:
+        echo(console.headline(result), "magenta", err=as_json)
+    alone = f"; {len(pairing.unpaired)} are on one side only" if pairing.unpaired else ""
+    echo(f"{len(differing)} of {len(pairing.pairs)} cases differ{alone}", err=as_json)
+    if as_json:
+        rows = [
+            {"fact": result.fact, "case": result.case_id, **one.as_json()}
+            for result, found in differing
+            for one in found
+        ]
+        click.echo(json.dumps({"compared": len(pairing.pairs), "differences": rows}))
+    sys.exit(1 if differing else 3 if errors else 0)
+
+
+def _measure(catalog: "Catalog", side: "Side", facts: Sequence[str], jobs: int | None) -> None:
+    from tuilab.cli.progress import Progress
+    from tuilab.runs.plan import Planner
+    from tuilab.runs.pool import Pool
+    from tuilab.runs.run import run_into
+    from tuilab.runs.run_folder import fingerprint, run_folder
+
+    measurements = Planner(catalog, [side.release]).plan(catalog.select(facts))
+    with (
+        Progress(len(measurements), err=True) as progress,
+        run_folder(catalog.root, None, fingerprint(measurements, 1)) as store,
+    ):
+        progress.say(f"{side.name} has no accepted result, so it is measured now")
+        side.results = run_into(
+            store, catalog, measurements, Pool(jobs, progress.running), 1, progress.result
+        )

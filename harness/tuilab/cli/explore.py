@@ -1,0 +1,113 @@
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from tuilab.cli import options
+
+_KEYS = "Escape,C-c,C-d,Enter,Tab,Up,1,C-l,C-r,C-t"
+
+
+@click.command("explore")
+@click.argument("agent", metavar="NAME[@RELEASE]")
+@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@click.option("--keys", default=_KEYS, show_default=True, help="tmux's key names, with commas.")
+@click.option(
+    "--states",
+    default="idle,draft,streaming,running,approval",
+    show_default=True,
+    help="Where to press them.",
+)
+@click.option(
+    "--depth", type=click.IntRange(0, 10), default=2, show_default=True, help="How many dialogs deep to go."
+)
+@click.option(
+    "--budget", type=click.IntRange(1, 10_000), default=150, show_default=True, help="The most launches."
+)
+@options.jobs
+@options.out
+@options.as_json
+def command(
+    agent: str,
+    binary: Path | None,
+    keys: str,
+    states: str,
+    depth: int,
+    budget: int,
+    jobs: int | None,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Press every key in every state, and in each dialog that turns up.
+
+    It writes a table, a state diagram, and a scenario file for each cell.
+
+    \b
+    Example:
+      tuilab explore codex@0.164.0 --states running --keys C-c,Escape
+    """
+    import json
+
+    from tuilab.cli.progress import Progress
+    from tuilab.errors import UsageError
+    from tuilab.explore.explorer import Explorer
+    from tuilab.explore.write_up import PAGE, ending, move_title, place_title, write_up
+    from tuilab.lab.situations import check_situation
+    from tuilab.report.markdown import printable
+    from tuilab.runs.case import Measurement
+    from tuilab.runs.catalog import Catalog
+    from tuilab.runs.plan import Planner
+    from tuilab.runs.pool import Pool
+    from tuilab.runs.result import Result, exit_status
+    from tuilab.runs.run_folder import run_folder
+    from tuilab.runs.sweep import measure_all
+    from tuilab.terminal.keys import encode
+
+    key_names, situations = _listed(keys), _listed(states.lower())
+    if not (key_names and situations):
+        raise UsageError("--keys and --states each need at least one name")
+    for key in key_names:
+        encode(key)
+    for situation in situations:
+        check_situation(situation)
+    catalog = Catalog()
+    build = Planner(catalog, [agent], binary).only_build()
+
+    with Progress(err=as_json) as progress, run_folder(catalog.root, out, None) as store:
+
+        def measure(cells: Sequence[Measurement]) -> list[Result]:
+            if cells:
+                progress.say(f"trying {len(cells)} cells on {build}")
+            return measure_all(cells, Pool(jobs, progress.running))
+
+        name = agent.partition("@")[0]
+        found = Explorer(build, name, store.root, measure, depth, budget).explore(situations, key_names)
+        write_up(found, store)
+
+    for place in dict.fromkeys(cell.place for cell in found.results):
+        progress.say(printable(place_title(found, place)), "cyan")
+        for cell, result in found.results.items():
+            if cell.place == place:
+                problem = result.failure.summary.split("\n")[0] if result.failure else result.reason
+                progress.say(
+                    printable(f"  {move_title(found, cell):<28} {ending(result)} {problem}".rstrip())
+                )
+    progress.say(f"{len(found.results)} cells, {found.untried} left untried")
+    progress.say(f"wrote {options.short_path(store.root / PAGE)}")
+    if as_json:
+        cells = [
+            {
+                "place": str(cell.place),
+                "key": move_title(found, cell),
+                "ends": ending(result),
+                "file": f"cells/{cell.slug}.py",
+            }
+            for cell, result in found.results.items()
+        ]
+        click.echo(json.dumps({"out": str(store.root.resolve()), "cells": cells, "untried": found.untried}))
+    sys.exit(exit_status(found.results.values()))
+
+
+def _listed(text: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))

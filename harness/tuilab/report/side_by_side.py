@@ -1,0 +1,64 @@
+"""Two things next to each other in a console: differences, and the screens behind them."""
+
+import difflib
+import itertools
+import shutil
+import textwrap
+from collections.abc import Sequence
+
+from rich.cells import cell_len, chop_cells, set_cell_size
+
+from tuilab.lab.trace import Capture
+from tuilab.report.console import without_blank_runs
+from tuilab.report.markdown import printable
+from tuilab.runs.compare import Difference
+from tuilab.states.rules import stable_rows
+
+_WIDTH_WITH_NO_TERMINAL = 160
+
+
+def _column_width() -> int:
+    return max((shutil.get_terminal_size((_WIDTH_WITH_NO_TERMINAL, 0)).columns - 5) // 2, 20)
+
+
+def _columns(rows: Sequence[tuple[str, str, str]]) -> str:
+    """Each row is left, a mark, and right."""
+    rows = [(printable(left), mark, printable(right)) for left, mark, right in rows]
+    width = min(_column_width(), max(cell_len(left) for left, _, _ in rows) or 1)
+    lines = []
+    for left, mark, right in rows:
+        pieces = (chop_cells(left, width) or [""], chop_cells(right, _column_width()))
+        for one, other in itertools.zip_longest(*pieces, fillvalue=""):
+            lines.append(f"  {set_cell_size(one, width)} {mark} {other}".rstrip())
+    return "\n".join(lines)
+
+
+def screens(names: tuple[str, str], captures: tuple[Capture | None, Capture | None]) -> str:
+    """Equal rows face each other, and `≠` marks the others."""
+    volatile = [pattern for capture in captures if capture for pattern in capture.volatile]
+    old, new = (
+        without_blank_runs(one.screen.text).strip("\n").split("\n") if one else ["(no screen)"]
+        for one in captures
+    )
+    keys = [["".join(stable_rows(row, volatile)) for row in rows] for rows in (old, new)]
+    rows = [(names[0], "│", names[1])]
+    for kind, a, b, c, d in difflib.SequenceMatcher(None, keys[0], keys[1], autojunk=False).get_opcodes():
+        for left, right in itertools.zip_longest(old[a:b], new[c:d], fillvalue=""):
+            rows.append((left, "│" if kind == "equal" or left == right else "≠", right))
+    return _columns(rows)
+
+
+def differences(names: tuple[str, str], found: Sequence[Difference], with_screens: bool = True) -> str:
+    parts = []
+    shown: list[object] = []
+    for one in found:
+        parts.append(printable(f"  {one.subject}"))
+        if one.before != one.after:
+            wrapped = (textwrap.wrap(text, _column_width() - 2) for text in (one.before, one.after))
+            parts.append(
+                _columns([(f"  {a}", "≠", b) for a, b in itertools.zip_longest(*wrapped, fillvalue="")])
+            )
+        if with_screens and any(one.captures) and one.captures not in shown:
+            shown.append(one.captures)
+            parts.append(screens(names, one.captures))
+    return "\n".join(parts)
