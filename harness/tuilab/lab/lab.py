@@ -95,14 +95,24 @@ class Lab:
 
     @contextmanager
     def step(
-        self, name: str, *, table: str = "", known_fault: str = "", tui: Tui | None = None
+        self,
+        name: str,
+        *,
+        table: str = "",
+        known_fault: str = "",
+        tui: Tui | None = None,
+        any_records: bool = False,
     ) -> Iterator[None]:
         """Name a part of the case. Its result has the records added during it, and the state at its end.
 
         Steps with one `table` are the rows of a table in the document. `known_fault` says why the step is
-        expected to fail. The state is that of `tui`, by default the last one launched.
+        expected to fail. The state is that of `tui`, by default the last one launched. With
+        `any_records` its records are shown, but a run that adds others is not `changed`.
         """
-        bench, step = self.bench, Step(name=name, table=table, known_fault=known_fault)
+        bench, step = (
+            self.bench,
+            Step(name=name, table=table, known_fault=known_fault, open_ended=any_records),
+        )
         bench.journal.begin(step)
         bench.settle()
         first_record = bench.mark()

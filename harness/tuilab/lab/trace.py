@@ -54,7 +54,7 @@ class Step(msgspec.Struct, kw_only=True):
     racing: list[str] = []
     """Records that race with the step's end, and may or may not be in it."""
     open_ended: bool = False
-    """It claimed some records among others, so only those are sure to be in it."""
+    """Only the records that it claimed are sure to be in it."""
     observed: dict[str, Any] = {}
     table: str = ""
     known_fault: str = ""
