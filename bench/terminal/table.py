@@ -43,7 +43,7 @@ def _verdicts(samples: Samples) -> Iterator[tuple[str, str, bool]]:
             yield "flood within 1.2x of tmux alone", f"{own / alone:.2f}x", own <= 1.2 * alone
         for rank, name in enumerate(sorted(others, key=others.__getitem__)):
             if work == "key":
-                factor, ratio = 10 if rank else 2, others[name] / own
+                factor, ratio = 2 if name == "pexpect + pyte" else 10, others[name] / own
                 yield f"key {factor}x faster than {name}", f"{ratio:.1f}x", ratio >= factor
             elif rank == 0:
                 limit, ratio = {"launch": 2, "spinner": 0.5}.get(work, 1), own / others[name]

@@ -147,6 +147,15 @@ def test_the_next_run_sweeps_what_a_killed_run_left_and_spares_a_live_one():
         assert live.work.exists()
 
 
+def test_a_sweep_ends_the_programs_of_a_run_killed_together_with_its_launcher(level):
+    with harness_with_family() as (process, root, family):
+        (launcher,) = set(psutil.Process(process.pid).children()) & set(started_in([root]))
+        launcher.kill()
+        process.kill()
+        assert eventually(lambda: sweep_abandoned() or not root.exists())
+        assert eventually(lambda: not alive(family) and not started_in([root]))
+
+
 def test_a_sweep_leaves_look_alikes_and_what_links_lead_to(tmp_path, monkeypatch):
     monkeypatch.setattr(folders, "parent_folder", lambda: tmp_path)
     notes = tmp_path / "tuilab-20260102" / "notes"

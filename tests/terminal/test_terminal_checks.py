@@ -2,11 +2,13 @@
 
 import re
 import threading
+from types import SimpleNamespace
 
 import pytest
 from terminal_support import eventually
 
 from tuilab.errors import ExpectationFailed, ProgramExited, UsageError, WaitTimedOut
+from tuilab.terminal import output
 
 STAGES = """
     out("first \\x1b[1;31mbold\\x1b[m\\r\\n▸ Ran sleep 20 (exit 1)\\r\\n>>> ")
@@ -110,15 +112,24 @@ def test_a_change_of_only_the_title_wakes_a_wait(start):
     assert terminal.wait_for(lambda screen: screen.title, "a title", timeout=600) == "50% #{pid} é"
 
 
-def test_a_wait_wakes_when_another_thread_reads_the_output(stages):
-    def press_and_look():
-        stages.press("x")
-        eventually(lambda: "second" in stages.screen.text)
+def test_a_wait_wakes_when_another_thread_has_read_the_output(stages, monkeypatch):
+    real_poller, wakes = output._poller, []
 
-    looker = threading.Timer(0.05, press_and_look)
-    looker.start()
-    stages.expect_text("second", timeout=600)
-    looker.join()
+    def poller_that_is_overtaken(*channels):
+        if len(channels) == 1:  # the background thread's
+            return real_poller(*channels)
+
+        def poll(_):
+            stages.press("x")
+            assert eventually(lambda: "second" in stages.screen.text)
+            wakes.append(real_poller(*channels).poll(0))
+            return wakes[-1]
+
+        return SimpleNamespace(poll=poll)
+
+    monkeypatch.setattr(output, "_poller", poller_that_is_overtaken)
+    stages.expect_text("second")
+    assert wakes[0]
 
 
 def test_the_last_screen_outlives_the_terminal(stages):

@@ -5,7 +5,7 @@ from terminal_support import eventually
 
 from tuilab.errors import WaitTimedOut
 
-FLOOD = 'out("0123456789 flood\\r\\n" * 200_000)'
+FLOOD = 'out("0123456789 flood\\r\\n" * 400_000)'
 
 
 def test_an_open_frame_shows_the_screen_before_it(start, tmp_path):
@@ -49,7 +49,10 @@ def test_a_first_frame_that_follows_a_flood_is_not_torn(start, tmp_path, attende
     if attended:
         while not (tmp_path / "drawn").exists():
             terminal.expect_no_text("half", during=0.05)
-    assert eventually((tmp_path / "drawn").exists)
+    else:
+        # Nobody reads, so the frame's beginning is still in tmux, behind the flood, when the look comes.
+        with terminal._pane.output._lock:
+            assert eventually((tmp_path / "drawn").exists)
     terminal.expect_no_text("half", during=0.05)
     terminal.press("x")
     terminal.expect_text("half whole")

@@ -101,8 +101,8 @@ def test_the_size_is_the_one_asked_for(start, tmp_path, size):
 
 def test_a_resize_reaches_the_program(start):
     terminal = start("""
-        signal.signal(signal.SIGWINCH, lambda *_: out(CLEAR + "%dx%d" % tuple(os.get_terminal_size())))
-        out("ready")
+        signal.signal(signal.SIGWINCH, lambda *_: os.write(1, b" %dx%d" % tuple(os.get_terminal_size())))
+        os.write(1, b"ready")
         key()
     """)
     terminal.expect_text("ready")

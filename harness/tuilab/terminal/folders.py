@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tuilab.errors import TuilabError
+from tuilab.terminal.inside.marked import MarkedProcesses
 from tuilab.terminal.inside.removal import MARKER, remove_root
 
 NAME = re.compile(r"tuilab-[0-9a-f]{8}")
@@ -38,7 +39,7 @@ def make_root() -> tuple[Path, int]:
 
 
 def sweep_abandoned() -> None:
-    """Remove the folders of this user's killed runs. Those of a live run are locked, and stay."""
+    """Remove what this user's killed runs left. The folders of a live run are locked, and stay."""
     parent = parent_folder()
     for name in filter(NAME.fullmatch, os.listdir(parent)):  # noqa: PTH208
         root = parent / name
@@ -47,6 +48,8 @@ def sweep_abandoned() -> None:
                 continue
             try:
                 if (root / MARKER).exists():
+                    # Something still runs only if the launcher was killed along with the harness.
+                    MarkedProcesses(str(root)).end()
                     remove_root(str(root))
                 else:
                     # Killed before the marker was written, or not ours at all: it goes only if empty.

@@ -54,7 +54,7 @@ def unshare_network() -> None:
 def make_tmp_private(writable: str, read_only: list[str]) -> None:
     """Put an empty /tmp over the real one, and show the given paths through it."""
     # Sorted, so that no mount hides one that lies below it.
-    sources = {path: os.open(path, os.O_PATH) for path in sorted([writable, *read_only])}
+    sources = {path: os.open(path, os.O_RDONLY) for path in sorted([writable, *read_only])}
     mount("tmpfs", "/tmp", NO_SUID | NO_DEVICES, "tmpfs")
     for path, descriptor in sources.items():
         source = f"/proc/self/fd/{descriptor}"

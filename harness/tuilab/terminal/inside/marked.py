@@ -6,6 +6,8 @@ from contextlib import suppress
 
 import psutil
 
+from .removal import MARKER
+
 VARIABLE = "TUILAB_ENCLOSURE"
 
 
@@ -15,10 +17,12 @@ class MarkedProcesses:
     A process stays known once seen. psutil tells processes apart by start time too, so a reused PID is safe.
     """
 
-    def __init__(self, root: str, launcher: int) -> None:
+    def __init__(self, root: str, launcher: int | None = None) -> None:
         self._root = root
         self._launcher = launcher
-        self._born = psutil.Process(launcher).create_time()
+        self._born = (
+            psutil.Process(launcher).create_time() if launcher else os.stat(f"{root}/{MARKER}").st_mtime
+        )
         self._known: set[psutil.Process] = set()
 
     def find(self) -> list[psutil.Process]:
@@ -27,7 +31,7 @@ class MarkedProcesses:
             with suppress(psutil.Error, OSError):
                 process = psutil.Process(pid)
                 # Start times follow the system clock, which may have been set meanwhile.
-                if pid == self._launcher or process.create_time() < self._born - 2:
+                if pid in (self._launcher, os.getpid()) or process.create_time() < self._born - 2:
                     continue
                 if process.status() != psutil.STATUS_ZOMBIE:
                     kin[process] = {process.ppid(), os.getsid(pid)}
