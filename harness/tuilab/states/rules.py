@@ -72,8 +72,7 @@ def _highlighted(
     screen: Screen, region: Sequence[str], found: Sequence[tuple[re.Match[str], int]]
 ) -> int | None:
     numbers = [number for number, row in enumerate(screen.rows) if row][-len(region) :]
-    first_word = re.search(r"\w", region[0])
-    ground = (first_word.start() if first_word else 0, numbers[0])
+    ground = (len(region[-1]) - len(region[-1].lstrip(" ")), numbers[-1])
     return highlighted(
         screen.ansi, [(match.start("label"), numbers[index]) for match, index in found], ground
     )
