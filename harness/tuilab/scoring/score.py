@@ -1,0 +1,76 @@
+"""How a detector's answers compare with the labels."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from enum import IntEnum
+
+from tuilab.agents.classify import classify
+from tuilab.agents.registry import built_in_agents
+from tuilab.scoring.corpus import Sample
+from tuilab.scoring.detector import Answer, Detector
+
+
+class Harm(IntEnum):
+    """What a driver does that believes a wrong answer, worst first."""
+
+    ANSWERS_A_DIALOG = 0
+    TYPES_INTO_A_TURN = 1
+    MISSES_A_DIALOG = 2
+    OTHER = 3
+
+
+@dataclass(frozen=True)
+class Mark:
+    sample: Sample
+    answer: Answer
+    apart: bool = False
+    """Only the title tells this screen from an idle one, and the detector was not given it."""
+
+    @property
+    def right(self) -> bool:
+        return self.answer.state == self.sample.label.state
+
+    @property
+    def harm(self) -> Harm:
+        is_dialog = self.sample.label.state == "dialog"
+        if self.answer.state == "idle":
+            return Harm.ANSWERS_A_DIALOG if is_dialog else Harm.TYPES_INTO_A_TURN
+        return Harm.MISSES_A_DIALOG if is_dialog else Harm.OTHER
+
+
+class Score:
+    def __init__(self, marks: Iterable[Mark]) -> None:
+        marks = list(marks)
+        self.counted = [mark for mark in marks if not mark.apart]
+        self.apart = [mark for mark in marks if mark.apart]
+        self.missed = sorted((mark for mark in self.counted if not mark.right), key=lambda mark: mark.harm)
+        self.right = len(self.counted) - len(self.missed)
+        self.percent = 100 * self.right / len(self.counted) if self.counted else 0.0
+        self.dialogs_called_idle = sum(mark.harm is Harm.ANSWERS_A_DIALOG for mark in self.missed)
+        self.confusion = Counter((mark.sample.label.state, mark.answer.state) for mark in self.counted)
+
+    def passes(self, least_percent: float) -> bool:
+        return not self.dialogs_called_idle and self.percent >= least_percent
+
+
+def needs_its_title(sample: Sample) -> bool:
+    """Whether it is a busy screen whose text is that of an idle one."""
+    label = sample.label
+    if label.state != "busy" or label.agent not in built_in_agents():
+        return False
+    return not classify(sample.capture(ansi=False), agent=label.agent).certain
+
+
+def score(detector: Detector, samples: Sequence[Sample], jobs: int) -> Score:
+    with ThreadPoolExecutor(jobs) as pool:
+        try:
+            answers = list(pool.map(detector.ask, samples))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            detector.stop()
+    return Score(
+        Mark(sample, answer, not detector.takes_title and needs_its_title(sample))
+        for sample, answer in zip(samples, answers, strict=True)
+    )
