@@ -57,7 +57,7 @@ def command(
     from tuilab.report.markdown import printable
     from tuilab.runs.case import Measurement
     from tuilab.runs.catalog import Catalog
-    from tuilab.runs.plan import Planner
+    from tuilab.runs.plan import Planner, split_agent
     from tuilab.runs.pool import Pool
     from tuilab.runs.result import Result, exit_status
     from tuilab.runs.run_folder import run_folder
@@ -81,7 +81,7 @@ def command(
                 progress.say(f"trying {len(cells)} cells on {build}")
             return measure_all(cells, Pool(jobs, progress.running))
 
-        name = agent.partition("@")[0]
+        name = split_agent(agent)[0]
         found = Explorer(build, name, store.root, measure, depth, budget).explore(situations, key_names)
         write_up(found, store)
 

@@ -45,7 +45,8 @@ def reach(lab: "Lab", name: str, size: tuple[int, int]) -> Situation:
         elif name == "streaming":
             answer = Hold("The answer starts here.\n\nIt goes on.\n\n")
             tui.submit("Write a long answer.", reply=answer)
-            tui.expect_text("The answer starts here.")
+            # Some agents draw nothing of an answer until it is complete.
+            tui.has_text("The answer starts here.", during=tui.timeout)
             tui.expect_state("busy")
             situation.probes["stream closed"] = answer.dropped.is_set
         elif name == "running":

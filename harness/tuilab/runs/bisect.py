@@ -98,9 +98,11 @@ class Bisection:
         ends = [self._results[end] for end in (self.releases[0], self.releases[-1])]
         if result.outcome == "unsupported" and all(end.outcome != "unsupported" for end in ends):
             return f"unsupported: {result.reason}"
+        if obstacle := _obstacle(result):
+            return obstacle
         if self._change.aspect != "outcome" and verdict(result) != verdict(ends[0]):
             return f"it {verdict(result)}, so the change cannot be seen"
-        return _obstacle(result)
+        return ""
 
     def _narrow(self) -> tuple[str, str]:
         start = self._results[self.releases[0]]

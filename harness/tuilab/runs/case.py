@@ -84,6 +84,8 @@ def _run_in(lab: Lab, measurement: Measurement) -> Result:
     except (Exception, SystemExit) as problem:
         return _failed(lab, measurement, problem)
     claims = [event for event in trace.all_events() if event.kind.startswith("expect")]
+    # A step that is watched until it is steady observes its own state and records.
+    claims += [event for step in trace.steps for event in step.events if event.kind == "await_steady"]
     if not (claims or trace.observed or trace.rates or trace.screens or _asserts(measurement.case)):
         return measurement.result("error", Failure("the case makes no claim and no observation"))
     faults = [step.known_fault for step in trace.steps if step.known_fault]

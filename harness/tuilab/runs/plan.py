@@ -14,6 +14,12 @@ from tuilab.runs.catalog import Catalog, Selection
 from tuilab.runs.scenario import Scenario
 
 
+def split_agent(argument: str) -> tuple[str, str, str]:
+    """As `partition("@")`, but the path of a profile may have an @ in it."""
+    name, at, releases = argument.rpartition("@")
+    return (name, at, releases) if at and not releases.lower().endswith(".toml") else (argument, "", "")
+
+
 @dataclass
 class Planner:
     catalog: Catalog
@@ -30,7 +36,7 @@ class Planner:
         self._default_builds: dict[str, Build | NotInstalled] = {}
         self._asked: dict[str, list[str]] = {}
         for argument in self.agents:
-            name, at, releases = argument.partition("@")
+            name, at, releases = split_agent(argument)
             adapter = self.adapter(name)
             if at and self.binary:
                 raise UsageError(f"--bin is a build of its own, so {name} takes no @{releases}")

@@ -1,0 +1,118 @@
+"""Each claim, seen to pass and to fail."""
+
+import textwrap
+
+import pytest
+from fake_agent.fixtures import Project
+
+RUNNING = """
+    job = lab.job()
+    tui = lab.launch()
+    tui.submit("Run it.", reply=Run(f"touch made; {job.command}"))
+    tui.approve()
+    tui.expect_process("job")
+"""
+ENDING = "job.finish(); tui.expect_text('Done.'); "
+# By name: a true claim, and a false one with its message.
+CLAIMS = {
+    "text": ("tui.expect_text('you:')", "tui.expect_text('you!')", 'expected text "you!"'),
+    "gone": (ENDING + "tui.expect_gone('working')", "tui.expect_gone('working')", "to go"),
+    "no_text": ("tui.expect_no_text('ready', 0.05)", "tui.expect_no_text('working')", "expected no text"),
+    "state": ("tui.expect_state('busy')", "tui.expect_state('idle')", "expected state idle"),
+    "still": (
+        "tui.expect_still('busy', during=0.05)",
+        "job.finish(); tui.expect_still('busy', during=30)",
+        "busy for 30 s",
+    ),
+    "dialog": (
+        "tui.press('C-c'); tui.expect_dialog('task', 'Stop', 'Q')",
+        "tui.press('C-c'); tui.expect_dialog('task', 'Stop')",
+        "expected the task dialog with ['Stop']",
+    ),
+    "exit": ("tui.press('C-c'); tui.choose('quit'); tui.expect_exit()", "tui.expect_exit()", "to exit"),
+    "records": (
+        ENDING + "tui.expect_records('result', 'answer'); tui.expect_no_records(during=0)",
+        ENDING + "tui.expect_records('result')",
+        "got records      result, answer",
+    ),
+    "order": (
+        ENDING + "tui.expect_records('answer', 'result', any_order=True)",
+        ENDING + "tui.expect_records('answer', 'result')",
+        "expected records answer, result",
+    ),
+    "among": (
+        ENDING + "tui.expect_records('answer', among_others=True)",
+        ENDING + "tui.expect_records('answer', 'result', among_others=True)",
+        "among others",
+    ),
+    "racing": (
+        ENDING + "tui.expect_records('answer', racing=['result'])",
+        ENDING + "tui.expect_records('answer', racing=['other'])",
+        "got records",
+    ),
+    "no_records": (
+        "tui.expect_no_records(during=0.05)",
+        ENDING + "tui.expect_no_records()",
+        "got records result",
+    ),
+    "process": ("tui.expect_process('job')", "tui.expect_process('jo')", "a process 'jo'"),
+    "process_gone": (ENDING + "tui.expect_process_gone('job')", "tui.expect_process_gone('job')", "to end"),
+    "lives": ("tui.expect_process_lives('job', 0.05)", ENDING + "tui.expect_process_lives('job')", "to live"),
+    "no_process": ("tui.expect_no_process('jo', 0.05)", "tui.expect_no_process('job')", "no process 'job'"),
+    "file": ("tui.expect_file('made')", "tui.expect_file('other')", "a file 'other'"),
+    "no_file": ("tui.expect_no_file('other', 0.05)", "tui.expect_no_file('made')", "no file 'made'"),
+    "requests": (
+        ENDING + "tui.expect_requests(1)",
+        ENDING + "tui.expect_requests(2)",
+        "2 model requests, got 1",
+    ),
+    "no_request": (
+        "tui.expect_no_request(0.05)",
+        ENDING + "tui.expect_no_request()",
+        "no further model request",
+    ),
+    "that": (
+        "tui.expect_that('so', lambda: True)",
+        "tui.expect_that('so', lambda: False)",
+        "expected that so",
+    ),
+}
+REFUSALS = {
+    "submit": ("tui.press('C-c'); tui.expect_dialog('task'); tui.submit('2')", "the task dialog is open"),
+    "choose": ("tui.press('C-c'); tui.choose('Maybe')", "the options are 'Stop', 'Quit'"),
+    "state": ("tui.expect_state('ready')", "'ready' is not a state"),
+    "key": ("tui.press('Bogus')", "Bogus"),
+    "write": ("lab.write('../../x', '')", "outside the case's HOME"),
+    "observe": ("lab.observe('o', object())", "JSON cannot hold"),
+}
+
+
+def case(name, line):
+    # Only the last statement of a false claim waits in vain, so only it gets a short time.
+    before, _, last = line.rpartition("; ")
+    short = "tui.timeout = 0.2" if name.startswith("false") else "pass"
+    body = textwrap.indent(f"{before}\n{short}\n{last}\n", " " * 8)
+    return f"@fact.case\ndef {name}(lab):{RUNNING}    with lab.step('step'):\n{body}"
+
+
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("verbs"))
+    cases = [
+        case(f"true_{name}", true) + case(f"false_{name}", false) for name, (true, false, _) in CLAIMS.items()
+    ]
+    project.scenario(
+        "".join([*cases, *(case(f"refused_{name}", line) for name, (line, _) in REFUSALS.items())])
+    )
+    return project.results("--jobs", "4", status=1)
+
+
+def test_each_claim_holds_when_true_and_fails_when_false(results):
+    for name, (_, _, message) in CLAIMS.items():
+        true, false = results[f"true_{name}"], results[f"false_{name}"]
+        assert (name, true["outcome"], false["outcome"]) == (name, "holds", "fails"), true["failure"]
+        assert message in false["failure"]["summary"]
+    for name, (_, message) in REFUSALS.items():
+        assert (name, results[f"refused_{name}"]["outcome"]) == (name, "error")
+        assert message in results[f"refused_{name}"]["failure"]["summary"]
+    assert results["refused_submit"]["failure"]["state"] == "task dialog"
