@@ -53,8 +53,6 @@ class Claude(Adapter):
         if setup.first or setup.settings or setup.hooks:
             settings = merged(_settings(setup), setup.settings)
             (home / ".claude/settings.json").write_text(json.dumps(settings), "utf-8")
-        has_mode = any(flag.startswith(_MODE_FLAGS) for flag in setup.flags)
-        asks = not has_mode and "defaultMode" not in setup.settings.get("permissions", {})
         environment = {
             "ANTHROPIC_BASE_URL": setup.model_url,
             "ANTHROPIC_API_KEY": DUMMY_KEY,
@@ -62,7 +60,7 @@ class Claude(Adapter):
             "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
             "CLAUDE_CODE_TMPDIR": str(setup.enclosure.tmp),
         }
-        return Launch((*(("--permission-mode", "default") if asks else ()), *setup.flags), environment)
+        return Launch((*_asking_flags(setup), *setup.flags), environment)
 
     def records(self, home: Path) -> RecordSource:
         return JsonLines(home / ".claude/projects", "*/*.jsonl", record_name)
@@ -76,6 +74,13 @@ class Claude(Adapter):
 
     def tool_call(self, action: Run | Edit | Ask, request: Request) -> ToolCall:
         return tools.call_for(action, request)
+
+
+def _asking_flags(setup: Setup) -> tuple[str, ...]:
+    """A flag, because the same mode in the settings brings up an offer to change it."""
+    in_flags = any(flag.startswith(_MODE_FLAGS) for flag in setup.flags)
+    in_settings = "defaultMode" in (setup.settings.get("permissions") or {})
+    return () if in_flags or in_settings else ("--permission-mode", "default")
 
 
 def _answered_questions(setup: Setup) -> dict[str, Any]:
@@ -94,7 +99,7 @@ def _settings(setup: Setup) -> dict[str, Any]:
     hooks = {
         event: [{"hooks": [{"type": "command", "command": line}]}] for event, line in setup.hooks.items()
     }
-    return {"spinnerTipsEnabled": False, "hooks": hooks}
+    return {"permissions": {}, "spinnerTipsEnabled": False, "hooks": hooks}
 
 
 ADAPTER = Claude()

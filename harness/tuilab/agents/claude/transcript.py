@@ -27,7 +27,7 @@ _FLAGS = (
 
 
 def record_name(record: Record) -> str | None:
-    """A tool block's type, else `subtype`, `operation` or `type`; then a flag, as in `tool_result+is_error`."""
+    """A tool block's type, or the record's narrowest one; then a flag, as in `tool_result+is_error`."""
     kind = record.type("type") or WITHHELD
     if kind.startswith(_BOOKKEEPING):
         return None

@@ -4,7 +4,7 @@ from tuilab.agents.records import Record
 
 
 def record_name(record: Record) -> str | None:
-    """The `type`, with the status of each tool call: `gemini+cancelled`. The header and `$set` are left out."""
+    """The `type`, with the status of each tool call: `gemini+cancelled`. The header and `$set` have none."""
     if record.has("$rewindTo"):
         return "$rewindTo"
     if record.has("content.functionResponse"):
