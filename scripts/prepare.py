@@ -51,7 +51,7 @@ class Manager(NamedTuple):
 MANAGERS = {
     "apt-get": Manager(
         "env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends",
-        {"actionlint": "", "chromium": "chromium fonts-dejavu-core"},
+        {"actionlint": "", "chromium": "chromium fonts-dejavu-core fonts-inter"},
         refresh="apt-get update -qq",
     ),
     "dnf": Manager("dnf install -y", {"actionlint": "", "vim": "vim-enhanced"}),

@@ -1,0 +1,17 @@
+name: Prepare
+description: Python, and on Linux the namespaces that cut an agent off from the network. make installs the rest.
+inputs:
+  python:
+    description: The version of Python
+    default: "3.13"
+runs:
+  using: composite
+  steps:
+    - uses: actions/setup-python@v6
+      with:
+        python-version: ${{ inputs.python }}
+        cache: pip
+        cache-dependency-path: requirements.lock
+    - if: runner.os == 'Linux'
+      shell: bash
+      run: sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0

@@ -1,0 +1,31 @@
+name: newest releases
+
+on:
+  schedule:
+    - cron: "23 5 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  facts:
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - uses: ./.github/actions/prepare
+      - run: python scripts/prepare.py .venv run
+      - run: >-
+          .venv/bin/tuilab run --shard ${{ matrix.shard }}/${{ strategy.job-total }}
+          --agent codex@latest --agent claude@latest --agent opencode@latest --agent gemini@latest
+          --out "$RUNNER_TEMP/run" --junit "$RUNNER_TEMP/run/junit.xml" --summary "$GITHUB_STEP_SUMMARY"
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: run-${{ matrix.shard }}
+          path: ${{ runner.temp }}/run

@@ -1,0 +1,109 @@
+import json
+import shlex
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import click
+
+from tuilab.cli import options
+from tuilab.errors import UsageError
+from tuilab.places import LAB_FILE
+
+_TEMPLATES = {
+    LAB_FILE: "tuilab.toml.jinja",
+    "scenarios/901_approval.py": "scenario.py.jinja",
+    ".github/workflows/tuilab-smoke.yml": "smoke.yml.jinja",
+    ".github/workflows/tuilab-daily.yml": "daily.yml.jinja",
+}
+
+
+@click.command("init")
+@click.argument("folder", default=".", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    default=["codex"],
+    show_default=True,
+    metavar="NAME",
+    help="An agent that the lab's facts run on. May be repeated.",
+)
+@click.option(
+    "--source",
+    metavar="URL",
+    help="What the workflows give to `pip install` to get tuilab. By default, the git URL that it came from.",
+)
+def command(folder: Path, agents: tuple[str, ...], source: str | None) -> None:
+    """Make a lab: one scenario, and workflows for GitHub Actions. No file is overwritten.
+
+    \b
+    Example:
+      tuilab init --agent codex
+    """
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    from tuilab.agents.registry import adapter_for
+    from tuilab.files import write_files
+
+    folder = folder.resolve()
+    if pinned := [name for name in agents if "@" in name]:
+        raise UsageError(f"write {pinned[0].partition('@')[0]} with no release: `tuilab accept` pins one")
+    adapters = {name: adapter_for(name, folder) for name in agents}
+    repository = next((one for one in (folder, *folder.parents) if (one / ".git").exists()), folder)
+    source = source or _installed_from()
+    values = {
+        "agents": list(adapters),
+        "on_npm": [name for name, adapter in adapters.items() if adapter.package],
+        "source": source,
+        "folder": folder.relative_to(repository).as_posix(),
+    }
+    # GitHub has taken the usual braces for its own expressions.
+    templates = Environment(
+        loader=PackageLoader("tuilab.cli"),
+        variable_start_string="<<",
+        variable_end_string=">>",
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["quoted"] = lambda value: json.dumps(value, ensure_ascii=False)
+    templates.filters["shell_word"] = shlex.quote
+    new = {}
+    for name, template in _TEMPLATES.items():
+        path = folder / name
+        # A second fact 901 would stop the lab from loading.
+        if path.exists() or (path.suffix == ".py" and any(path.parent.rglob("901*.py"))):
+            click.echo(f"kept {options.short_path(path if path.exists() else path.parent)}")
+        else:
+            new[path] = templates.get_template(template).render(values).encode()
+    new |= _ignoring_runs(folder / ".gitignore")
+    write_files(new)
+    for path in new:
+        click.echo(f"wrote {options.short_path(path)}")
+    if repository != folder:
+        click.echo(f"GitHub reads workflows only in {repository / '.github/workflows'}: move the two there.")
+    if not source:
+        click.echo(
+            "Set the repository variable TUILAB_SOURCE to tuilab's git URL, so that CI can install it."
+        )
+    click.echo("Next, in the lab: tuilab run && tuilab accept")
+
+
+def _installed_from() -> str:
+    """pip's note of where it got tuilab, if another machine can get it there too."""
+    from importlib.metadata import distribution
+
+    origin = json.loads(distribution("tuilab").read_text("direct_url.json") or "{}")
+    url = urlsplit(origin.get("url", ""))
+    if "vcs_info" not in origin or url.scheme == "file":
+        return ""
+    return f"{origin['vcs_info']['vcs']}+{url.geturl()}@{origin['vcs_info']['commit_id']}"
+
+
+def _ignoring_runs(path: Path) -> dict[Path, bytes]:
+    content = path.read_bytes() if path.exists() else b""
+    if b".tuilab" in (line.strip(b"/") for line in content.split()):
+        return {}
+    newline = b"\r\n" if b"\r\n" in content else b"\n"
+    gap = newline if content and not content.endswith(b"\n") else b""
+    return {path: content + gap + b".tuilab/" + newline}

@@ -1,0 +1,119 @@
+"""Adds the steps so far and the last screen to the report of a test that fails."""
+
+import os
+import shlex
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from tuilab.errors import ExpectationFailed, TuilabError, Unsupported, framed
+from tuilab.terminal.terminal import Terminal
+
+if TYPE_CHECKING:
+    from tuilab.lab.lab import Lab
+
+__tracebackhide__ = True
+
+_MOST_STEPS = 30
+_LONGEST_STEP = 200
+
+
+class Witness(ABC):
+    @abstractmethod
+    def accounts(self) -> Iterator[tuple[str, list[str], Terminal | None]]:
+        """For each program: its name, what was done to it, and its terminal."""
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if report.failed and call.excinfo and report.when != "teardown":
+            for name, steps, terminal in self.accounts():
+                lines = [step[:_LONGEST_STEP] for step in steps[-_MOST_STEPS:]]
+                screen = _last_screen(terminal, call.excinfo.value) if terminal else ""
+                section = (f"tuilab: {name}", "\n".join([*lines, screen]).strip())
+                # As part of the failure, it reaches JUnit too.
+                add_section = getattr(report.longrepr, "addsection", None)
+                add_section(*section) if add_section else report.sections.append(section)
+        return report
+
+
+def _last_screen(terminal: Terminal, failure: BaseException) -> str:
+    try:
+        shown = framed(terminal.screen.text, "last screen")
+    except (TuilabError, ExpectationFailed) as problem:
+        return f"no screen: {problem}"
+    return "" if shown in str(failure) else shown
+
+
+@contextmanager
+def listening(config: pytest.Config, witness: Witness) -> Iterator[None]:
+    config.pluginmanager.register(witness)
+    try:
+        yield
+    finally:
+        config.pluginmanager.unregister(witness)
+
+
+class _NotingTerminal(Terminal):
+    def __init__(self, command: Sequence[str | os.PathLike[str]], **options: Any) -> None:
+        super().__init__(command, **options)
+        self.name = shlex.join(map(str, command)).split("\n")[0][:60]
+        self.steps: list[str] = []
+
+    def press(self, *keys: str, gap: float = 0.0) -> None:
+        super().press(*keys, gap=gap)
+        self.steps.append(f"press {' '.join(keys)}")
+
+    def type(self, text: str) -> None:
+        super().type(text)
+        self.steps.append(f"type {text[:_LONGEST_STEP]!r}")
+
+    def paste(self, text: str) -> None:
+        super().paste(text)
+        self.steps.append(f"paste {text[:_LONGEST_STEP]!r}")
+
+    def resize(self, columns: int, rows: int) -> None:
+        super().resize(columns, rows)
+        self.steps.append(f"resize {columns} {rows}")
+
+
+class TerminalWitness(Witness, ExitStack):
+    def __init__(self) -> None:
+        super().__init__()
+        self._terminals: list[_NotingTerminal] = []
+
+    def start(self, command: Sequence[str | os.PathLike[str]], **options: Any) -> Terminal:
+        self._terminals.append(self.enter_context(_NotingTerminal(command, **options)))
+        return self._terminals[-1]
+
+    def accounts(self) -> Iterator[tuple[str, list[str], Terminal | None]]:
+        return ((terminal.name, terminal.steps, terminal) for terminal in self._terminals)
+
+
+class LabWitness(Witness):
+    def __init__(self, lab: "Lab") -> None:
+        self._lab = lab
+
+    def accounts(self) -> Iterator[tuple[str, list[str], Terminal | None]]:
+        lab, trace = self._lab, self._lab.bench.journal.trace
+        step_of = {id(event): f"{step.name}: " for step in trace.steps for event in step.events}
+        steps = [
+            step_of.get(id(event), "") + " ".join([event.kind, *map(repr, event.args)])
+            for event in trace.all_events()
+        ]
+        steps += [f"in step {lab.failed_step.name!r}"] if lab.failed_step else []
+        yield f"{lab.agent} {lab.release}", steps, lab.tuis[-1] if lab.tuis else None
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self) -> Generator[None, None, None]:
+        try:
+            yield
+        except Unsupported as lack:
+            raise pytest.skip.Exception(str(lack), _use_item_location=True) from None
+        finally:
+            self._lab.bench.raise_model_fault()

@@ -1,0 +1,121 @@
+"""Screens saved beside a test, as text that reads well in a diff."""
+
+import difflib
+import hashlib
+import re
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import pytest
+
+from tuilab.errors import ExpectationFailed, UsageError
+from tuilab.files import write_files
+from tuilab.terminal.masking import checked_patterns
+from tuilab.terminal.screen import Screen
+from tuilab.terminal.terminal import Terminal
+
+__tracebackhide__ = True
+
+FOLDER = "__screens__"
+_FILL = "▒"
+_STYLES = "── styles ──"
+_STILL = 0.3
+
+
+class ScreenSnapshot:
+    def __init__(self, test: pytest.Item, update: bool) -> None:
+        self._test, self._update = test, update
+        self._taken: list[Path] = []
+
+    def __call__(
+        self,
+        terminal: Terminal,
+        name: str = "",
+        *,
+        mask: Iterable[str | re.Pattern[str]] = (),
+        styles: bool = False,
+        timeout: float | None = None,
+    ) -> None:
+        """Wait until the screen equals the saved one.
+
+        `mask` has regular expressions for what varies. `styles` compares colours and attributes too.
+        """
+        path = self._path(name or (str(len(self._taken) + 1) if self._taken else ""))
+        masks = checked_patterns(mask)
+        seconds = terminal.timeout if timeout is None else timeout
+
+        def rows_of(screen: Screen) -> list[str]:
+            return _rows(screen.masked(masks, _FILL), styles)
+
+        if self._update:
+            rows = _still_rows(terminal, rows_of, seconds)
+            if not path.exists() or _comparable(_read(path)) != _comparable(rows):
+                write_files({path: "".join(f"{row}\n" for row in rows).encode()})
+            return
+        if not path.exists():
+            raise ExpectationFailed(
+                f"there is no snapshot {path}; --tuilab-update saves it", terminal.screen.text
+            )
+        saved = _read(path)
+        if not terminal.watch(lambda screen: _comparable(rows_of(screen)) == _comparable(saved), seconds):
+            diff = difflib.unified_diff(saved, rows_of(terminal.screen), "saved", "shown", lineterm="")
+            summary = f"expected the screen of {path} within {seconds:g} s; --tuilab-update saves the new one"
+            raise ExpectationFailed("\n".join([summary, *diff]))
+
+    def _path(self, name: str) -> Path:
+        classes = [node.name for node in self._test.listchain() if isinstance(node, pytest.Class)]
+        whole = ".".join(filter(None, [*classes, self._test.name, name]))
+        stem = re.sub(r"[^\w.,\[\]-]", "_", whole, flags=re.ASCII)[:100]
+        if stem != whole:
+            stem += f"-{hashlib.sha256(whole.encode()).hexdigest()[:8]}"
+        path = self._test.path.parent / FOLDER / self._test.path.stem / f"{stem}.txt"
+        if path in self._taken:
+            raise UsageError(f"this test has two snapshots named {name!r}")
+        self._taken.append(path)
+        return path
+
+
+def _still_rows(terminal: Terminal, rows_of: Callable[[Screen], list[str]], seconds: float) -> list[str]:
+    """With nothing saved to wait for, a screen counts as drawn when it has stopped changing."""
+    deadline, rows = time.monotonic() + seconds, rows_of(terminal.screen)
+
+    def another(screen: Screen) -> Screen | None:
+        return screen if _comparable(rows_of(screen)) != _comparable(rows) else None
+
+    while changed := terminal.watch(another, _STILL):
+        if time.monotonic() > deadline:
+            raise ExpectationFailed(
+                f"the screen still changes after {seconds:g} s; mask what varies", changed.text
+            )
+        rows = rows_of(changed)
+    return rows
+
+
+def _rows(screen: Screen, styles: bool) -> list[str]:
+    rows = screen.text.rstrip("\n").split("\n")
+    if not styles:
+        return rows
+    styled = (
+        f"row {number}: {text!r} {' '.join(looks)}"
+        for number, spans in enumerate(screen.spans())
+        for text, style in spans
+        if (looks := [_look(*pair) for pair in style._asdict().items() if pair[1] not in (False, "default")])
+    )
+    return [*rows, _STYLES, *styled]
+
+
+def _look(attribute: str, setting: str | bool) -> str:
+    return attribute if setting is True else f"{attribute}={setting}"
+
+
+def _read(path: Path) -> list[str]:
+    try:
+        return path.read_text("utf-8-sig").rstrip("\n").split("\n")
+    except UnicodeDecodeError:
+        raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+
+
+def _comparable(rows: list[str]) -> str:
+    """What is masked may change its width, and take the spaces around it along."""
+    return re.sub(f" *{_FILL}[{_FILL} ]*", _FILL, "\n".join(row.rstrip(" ") for row in rows)).rstrip("\n")

@@ -1,0 +1,78 @@
+import pytest
+
+from tuilab import ExpectationFailed, UsageError
+from tuilab.pytest_plugin.snapshots import ScreenSnapshot
+
+TIMER = [r"took (\d+) ms"]
+
+
+@pytest.fixture
+def check(request, terminal, tmp_path, monkeypatch):
+    """Shows the text in a terminal, and takes this test's snapshot of it."""
+    monkeypatch.setattr(request.node, "path", tmp_path / "test_it.py")
+
+    def check(text, update=False, **options):
+        shown = terminal(["printf", text], timeout=30)
+        shown.expect_exit()
+        ScreenSnapshot(request.node, update)(shown, **options)
+
+    return check
+
+
+def saved(tmp_path):
+    (path,) = tmp_path.glob("__screens__/test_it/*")
+    return path
+
+
+def test_a_missing_snapshot_fails_and_writes_nothing(check, tmp_path):
+    with pytest.raises(ExpectationFailed, match="--tuilab-update saves it"):
+        check("hello")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_masked_value_may_change_its_width(check, tmp_path):
+    check("took 7 ms\nready", update=True, mask=TIMER)
+    assert saved(tmp_path).read_text() == "took ▒ ms\nready\n"
+    check("took 1234 ms\nready", mask=TIMER)
+    with pytest.raises(ExpectationFailed, match=r"-ready\n\+busy"):
+        check("took 7 ms\nbusy", mask=TIMER)
+
+
+def test_styles_count_only_when_asked_for(check):
+    red, green = "\033[31mword", "\033[32mword"
+    check(red, update=True, name="plain")
+    check(green, name="plain")
+    check(red, update=True, styles=True)
+    check(red, styles=True)
+    with pytest.raises(ExpectationFailed, match=r"\+row 0: 'word' fg=green"):
+        check(green, styles=True)
+
+
+def test_a_file_saved_on_windows_matches(check, tmp_path):
+    check("one\ntwo", update=True)
+    saved(tmp_path).write_bytes(b"\xef\xbb\xbfone \r\ntwo\r\n\r\n")
+    check("one\ntwo")
+    saved(tmp_path).write_text("one\ntwo\n", "utf-16")
+    with pytest.raises(UsageError, match="save it as UTF-8"):
+        check("one\ntwo")
+
+
+def test_a_name_cannot_leave_the_folder(check, tmp_path):
+    check("one", update=True, name="../../up")
+    assert saved(tmp_path).read_text() == "one\n"
+
+
+def test_the_update_flag_reaches_the_fixture(project, run_pytest):
+    project.write(
+        "test_it.py",
+        "def test_it(terminal, screen_snapshot):\n"
+        "    cat = terminal(['cat'], timeout=30)\n"
+        "    for word in ('one', 'two'):\n"
+        "        cat.type(word)\n"
+        "        cat.expect_text(word)\n"
+        "        screen_snapshot(cat)\n",
+    )
+    run_pytest("--tuilab-update")
+    files = {path.name: path.read_text() for path in project.root.glob("__screens__/test_it/*")}
+    assert files == {"test_it.txt": "one\n", "test_it.2.txt": "onetwo\n"}
+    run_pytest()
