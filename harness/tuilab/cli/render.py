@@ -18,21 +18,38 @@ from tuilab.cli import options
 def command(check: bool, html: Path | None, force: bool) -> None:
     """Write the documents from the accepted results. It needs no agent.
 
+    Outside a lab, --html shows the built-in facts.
+
     \b
-    Example:
+    Examples:
       tuilab render --check
+      tuilab render --html site
     """
+    from contextlib import nullcontext
+
+    from tuilab.places import BUILT_IN
     from tuilab.report.publish import changes_for
     from tuilab.runs.catalog import Catalog
     from tuilab.runs.store import Entry, Store
 
     catalog = Catalog()
-    lab = Store(catalog.lab_root())
-    with lab.lock():
-        book = [Entry(catalog.current(lab.text(number)), lab.results(number)) for number in lab.numbers()]
-        changes = changes_for(lab, book, catalog)
+    store = Store(BUILT_IN if html and not catalog.root else catalog.lab_root())
+    with store.lock() if catalog.root else nullcontext():
+        book = [Entry(catalog.current(store.text(one)), store.results(one)) for one in store.numbers()]
+        if html:
+            from tuilab.report.site.folder import changes_in
+            from tuilab.report.site.pages import Site
+
+            changes = changes_in(html, Site(book, catalog).files(), force or check)
+        else:
+            changes = changes_for(store, book, catalog)
         if not check:
             changes.apply(force)
+    if html and not check:
+        click.echo(
+            f"{len(book)} facts, {len(changes.paths)} files changed: {(html / 'index.html').resolve()}"
+        )
+        return
     for path in changes.paths:
         click.echo(f"{'out of date' if check else 'updated'}: {options.short_path(path)}")
     if not changes.paths:

@@ -1,0 +1,84 @@
+"""A captured screen as HTML, in its own colours."""
+
+import difflib
+import re
+from collections.abc import Container
+from functools import lru_cache
+
+from markupsafe import Markup, escape
+
+from tuilab.lab.trace import Capture
+from tuilab.report.markdown import printable
+from tuilab.states.rules import stable_rows
+from tuilab.terminal.cells import PLAIN, Span, Style
+from tuilab.terminal.widths import clusters
+
+_ATTRIBUTES = ("bold", "faint", "italic", "underline", "strike", "overline", "hidden")
+_COLOUR = re.compile(r"(#[0-9a-f]{6})|(bright)?(black|red|green|yellow|blue|magenta|cyan|white)")
+# A browser takes any other character from a font of another width, which would shift the row.
+_IN_EVERY_MONOSPACE_FONT = re.compile(r"[ -~─│]*")
+
+
+def screen_html(capture: Capture, rows: slice = slice(None), marked: Container[int] = ()) -> Markup:
+    """The empty rows at the bottom are left out."""
+    lines = [(number, _row(row)) for number, row in enumerate(capture.screen.spans())][rows]
+    while lines and not lines[-1][1]:
+        lines.pop()
+    body = "\n".join(f"<mark>{line}</mark>" if number in marked else line for number, line in lines)
+    # A browser drops one newline after <pre>.
+    return Markup(f'<div class="screen"><pre style="--columns:{capture.size[0]:d}">\n{body}</pre></div>')
+
+
+def rows_not_in(capture: Capture, other: Capture | None) -> set[int]:
+    """The rows that set it apart, under the same masks as the comparison."""
+    if other is None:
+        return set()
+    volatile = capture.volatile + other.volatile
+    kept = stable_rows(capture.screen.text, volatile)
+    own = {n: row for n, text in enumerate(capture.screen.rows) for row in stable_rows(text, volatile)}
+    own = {number: row for number, row in own.items() if row in kept}
+    numbers, theirs = list(own), stable_rows(other.screen.text, volatile)
+    edits = difflib.SequenceMatcher(None, list(own.values()), theirs, autojunk=False).get_opcodes()
+    return {number for edit, start, end, *_ in edits if edit != "equal" for number in numbers[start:end]}
+
+
+def rows_of_excerpt(capture: Capture, excerpt: str) -> slice | None:
+    wanted = [row.strip() for row in excerpt.split("\n") if row.strip()]
+    filled = [(number, row.strip()) for number, row in enumerate(capture.screen.rows) if row.strip()]
+    found = filled[-len(wanted) :]
+    return slice(found[0][0], None) if wanted and [row for _, row in found] == wanted else None
+
+
+def _row(spans: list[Span]) -> str:
+    html = "".join([_span(text, style) for text, style in spans])
+    return html.rstrip(" ")
+
+
+@lru_cache(maxsize=16384)
+def _span(text: str, style: Style) -> str:
+    text = printable(text)
+    html = str(escape(text)) if _IN_EVERY_MONOSPACE_FONT.fullmatch(text) else _in_cells(text)
+    shows_blanks = style.bg != "default" or style.reverse or style.underline
+    if style == PLAIN or not (text.strip() or shows_blanks):
+        return html
+    colours = [_css_colour(style.fg), _css_colour(style.bg)]
+    if style.reverse:
+        colours = [colours[1] or "var(--screen)", colours[0] or "var(--screen-text)"]
+    css = ";".join(f"{name}:{one}" for name, one in zip(("--ink", "background"), colours, strict=True) if one)
+    classes = " ".join(name for name in _ATTRIBUTES if getattr(style, name))
+    attributes = f' class="{classes}"' * bool(classes) + f' style="{css}"' * bool(css)
+    return f"<span{attributes}>{html}</span>"
+
+
+def _in_cells(text: str) -> str:
+    return "".join(
+        str(escape(cluster))
+        if _IN_EVERY_MONOSPACE_FONT.fullmatch(cluster)
+        else f'<i class="w{width}">{escape(cluster)}</i>'
+        for cluster, width in clusters(text)
+    )
+
+
+def _css_colour(colour: str) -> str:
+    known = _COLOUR.fullmatch(colour)
+    return "" if not known else known[1] or f"var(--{colour})"

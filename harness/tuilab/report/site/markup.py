@@ -1,0 +1,54 @@
+"""The documents' own Markdown as HTML, so that the two cannot disagree."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from tuilab.report.site.timelines import slug
+
+# No HTML, so that text stays text, and no images, so that a page asks nothing of the network.
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+
+
+@dataclass
+class Article:
+    html: Markup
+    sections: dict[str, str]
+    """Their names, by anchor."""
+
+
+@lru_cache(maxsize=16384)
+def inline(markdown: str) -> Markup:
+    return Markup(_PARSER.renderInline(markdown))
+
+
+def article(markdown: str, links: Mapping[str, str], quotes: Mapping[str, Markup]) -> Article:
+    """A document without its title. `links` redirects addresses, and `quotes` replaces blocks of code."""
+    tokens = _PARSER.parse(markdown)[3:]
+    sections: dict[str, str] = {}
+    shown: list[Token] = []
+    for index, token in enumerate(tokens):
+        if token.type == "heading_open" and token.tag == "h2":
+            name = tokens[index + 1].content
+            token.attrs["id"] = anchor = slug("-".join(name.lower().split()))
+            sections[anchor] = name
+        for link in (child for child in token.children or () if child.type == "link_open"):
+            link.attrs["href"] = links.get(unquote(str(link.attrs["href"])), link.attrs["href"])
+        if token.type == "table_open":
+            shown += [_html('<div class="scroll">'), token]
+        elif token.type == "table_close":
+            shown += [token, _html("</div>")]
+        elif token.type == "fence" and (quote := quotes.get(token.content.strip("\n"))):
+            shown.append(_html(quote))
+        else:
+            shown.append(token)
+    return Article(Markup(_PARSER.renderer.render(shown, _PARSER.options, {})), sections)
+
+
+def _html(content: str) -> Token:
+    return Token("html_block", "", 0, content=str(content))
