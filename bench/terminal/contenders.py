@@ -29,26 +29,26 @@ def install_peers() -> None:
         raise click.ClickException("two of the peers come from npm, which is not on PATH")
     click.echo(f"installing the peers in {PEERS}", err=True)
     for command in (
-        [sys.executable, "-m", "venv", "--clear", PEERS / "venv"],
-        [PEERS / "venv/bin/pip", "install", "--quiet", *PYTHON_PEERS],
-        ["npm", "install", "--silent", "--ignore-scripts", "--prefix", PEERS, *NPM_PEERS],
+        [sys.executable, "-m", "venv", "--clear", f"{PEERS}/venv"],
+        [f"{PEERS}/venv/bin/pip", "install", "--quiet", *PYTHON_PEERS],
+        ["npm", "install", "--silent", "--ignore-scripts", "--prefix", str(PEERS), *NPM_PEERS],
     ):
         if subprocess.run(command, stdout=sys.stderr).returncode:
-            raise click.ClickException(f"this failed: {' '.join(map(str, command))}")
+            raise click.ClickException(f"this failed: {' '.join(command)}")
     stamp.write_text(wanted)
 
 
 class Contender:
     def __init__(self, name: str, scratch: Path) -> None:
-        python = sys.executable if name == "tuilab" else PEERS / "venv/bin/python"
-        in_python = [python, "-I", HERE / "drivers.py", name]
+        python = sys.executable if name == "tuilab" else f"{PEERS}/venv/bin/python"
+        in_python = [python, "-I", f"{HERE}/drivers.py", name]
         self.name = name
         self.process = subprocess.Popen(
-            in_python if name in DRIVERS else ["node", HERE / "drivers.mjs", name, PEERS],
+            in_python if name in DRIVERS else ["node", f"{HERE}/drivers.mjs", name, str(PEERS)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env={"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": scratch, "TMPDIR": scratch},
+            env={"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": str(scratch), "TMPDIR": str(scratch)},
         )
         self._presses = 0
 
@@ -67,7 +67,8 @@ class Contender:
     def sees(self, key: str, timeout: float) -> float | None:
         """Seconds from the key to the screen that answers it, if that is seen."""
         self._presses += 1
-        return self.ask("press", key, f"done {self._presses}.", timeout)
+        seconds: float | None = self.ask("press", key, f"done {self._presses}.", timeout)
+        return seconds
 
     def time(self, key: str) -> float:
         return self._required(self.sees(key, 120))

@@ -37,7 +37,7 @@ class Tuilab:
 
 class PexpectWithPyte:
     def __init__(self) -> None:
-        import pexpect
+        import pexpect  # type: ignore[import-untyped]
         import pyte
 
         self.pexpect, self.pyte = pexpect, pyte
@@ -69,8 +69,8 @@ class Libtmux:
     interval = 0.05
 
     def __init__(self) -> None:
-        import libtmux
-        from libtmux.test.retry import retry_until
+        import libtmux  # type: ignore[import-not-found]
+        from libtmux.test.retry import retry_until  # type: ignore[import-not-found]
 
         self.make, self.retry_until = libtmux.Server, retry_until
         self.starts = 0
@@ -106,7 +106,7 @@ class LibtmuxTightLoop(Libtmux):
 
 class Tuiwright:
     def __init__(self) -> None:
-        from tuiwright import TuiSession
+        from tuiwright import TuiSession  # type: ignore[import-not-found]
 
         self.make, self.run = TuiSession, asyncio.new_event_loop().run_until_complete
 
@@ -126,7 +126,7 @@ class Tuiwright:
         self.run(self.session.stop())
 
 
-DRIVERS = {
+DRIVERS: dict[str, type] = {
     "tuilab": Tuilab,
     "pexpect + pyte": PexpectWithPyte,
     "libtmux, tight loop": LibtmuxTightLoop,
