@@ -1,0 +1,87 @@
+"""What the facts about Corbits Code's prompts share.
+
+A step here takes any records: a build that asks the model again after a rejection writes more of them than
+one that ends the turn there, and both are right.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tuilab import Lab, Run, Tui
+from tuilab.lab.job import Job
+
+NOT_RUN = "not run: no approval was granted"
+OLD_WORDING = "The row has no such words. `Tool call rejected by operator.` follows it."
+SWALLOWED = "The prompt swallows Ctrl+C and stays open."
+FOLLOW_UP = "M-Enter"
+QUIET = 1.0
+"""For this many seconds nothing may happen in a turn that has settled."""
+
+WATCHDOG = "The stall watchdog, which presents a parked approval again."
+
+
+def unreached(parts: str) -> str:
+    return f"{parts} Release 0.2.99 does not get that far, so only a test double has run these checks."
+
+
+@contextmanager
+def step(lab: Lab, name: str, *, known_fault: str = "") -> Iterator[None]:
+    with lab.step(name, known_fault=known_fault, any_records=True):
+        yield
+
+
+def touch(name: str) -> Run:
+    return Run(f"touch {name}")
+
+
+def prompt_text(tui: Tui) -> str:
+    """Empty when no prompt is open. The transcript also names each call, so the whole screen cannot tell."""
+    reading = tui.reading
+    return "\n".join(reading.rows) if reading.state == "dialog" else ""
+
+
+def expect_prompt(tui: Tui, name: str) -> None:
+    tui.expect_that(f"a prompt asks about `touch {name}`", lambda: f"touch {name} " in prompt_text(tui))
+
+
+def ask_to_touch(tui: Tui, name: str) -> None:
+    tui.submit(f"Run `touch {name}` as its own command.", reply=touch(name))
+    expect_prompt(tui, name)
+
+
+def file_asked_about(tui: Tui) -> str:
+    return tui.wait_for(lambda _: re.search(r"touch (\S+)", prompt_text(tui)), "a prompt for `touch`")[1]
+
+
+def expect_settled(tui: Tui) -> None:
+    tui.expect_state("idle")
+    tui.expect_still("idle", during=QUIET)
+
+
+def expect_files(lab: Lab, tui: Tui, pattern: str, *names: str) -> None:
+    claim = f"of `{pattern}` only `{'`, `'.join(names)}` exists" if names else f"no `{pattern}` exists"
+    tui.expect_that(claim, lambda: lab.files(pattern) == sorted(names))
+
+
+def start_in_background(lab: Lab, tui: Tui, then: Run) -> Job:
+    """Leaves the agent idle. The model makes the call `then` when it hears that the job has ended."""
+    job = lab.job()
+    tui.submit(f"Start `{job.command}` in the background.", reply=Run(job.command, background=True))
+    tui.approve()
+    tui.expect_process(job.name)
+    expect_settled(tui)
+    lab.unprompted(then)
+    return job
+
+
+def stop_with_ctrl_c(lab: Lab, tui: Tui, subject: str) -> None:
+    """Only the first step is a known fault, so a build that takes Ctrl+C for Esc fails."""
+    with step(lab, "Ctrl+C on the prompt", known_fault=SWALLOWED):
+        tui.press("C-c")
+        tui.expect_that("the prompt closes", lambda: subject not in prompt_text(tui))
+        early_requests = tui.requests
+    with step(lab, "The turn stops"):
+        expect_settled(tui)
+        tui.expect_no_request(during=0.1)
+        assert not early_requests, "the model was asked again as the prompt closed"
