@@ -1,6 +1,7 @@
 """The per-user cache of agent releases: bounded, and safe under parallel runs and cut downloads."""
 
 import fcntl
+import hashlib
 import os
 import shutil
 from collections.abc import Iterator
@@ -13,10 +14,11 @@ from filelock import FileLock
 
 from tuilab.agents import npm
 from tuilab.errors import TuilabError, UsageError
-from tuilab.files import write_files
+from tuilab.files import is_current, write_files
 
 DEFAULT_LIMIT_GB = 10.0
 _SIZE_FILE = "size"
+_SEAL_FILE = "seal"
 
 
 def cache_folder() -> Path:
@@ -52,7 +54,7 @@ class CachedRelease:
     def use(self, package: str) -> Iterator[Path]:
         """Install it if need be, and keep it from eviction meanwhile. Gives its `node_modules`."""
         with self._use_lock(fcntl.LOCK_SH):
-            if not self.is_installed:
+            if not self._is_intact():
                 self._install(package)
                 evict_down_to(cache_limit())
             (self.folder / _SIZE_FILE).touch()
@@ -68,9 +70,28 @@ class CachedRelease:
             return False
         return True
 
+    def _is_intact(self) -> bool:
+        """Without namespaces the cache is not mounted read-only, and an agent might update itself in it."""
+        try:
+            return self.is_installed and is_current(self.folder / _SEAL_FILE, self._survey()[1])
+        except FileNotFoundError:
+            return False
+
+    def _survey(self) -> tuple[int, bytes]:
+        """The size of the release, and a digest of its files' names, sizes and times."""
+        digest, size = hashlib.sha256(), 0
+        for folder, _, names in sorted(os.walk(self.folder / "node_modules")):
+            for name in sorted(names):
+                status = os.lstat(f"{folder}/{name}")
+                size += status.st_size
+                # Whole seconds and no absolute path, so that a cache restored by CI stays valid.
+                place = folder.removeprefix(str(self.folder))
+                digest.update(ascii((place, name, status.st_size, int(status.st_mtime))).encode())
+        return size, digest.hexdigest().encode()
+
     def _install(self, package: str) -> None:
         with FileLock(self._lock_path("install")):
-            if self.is_installed:
+            if self._is_intact():
                 return
             shutil.rmtree(self.folder, ignore_errors=True)
             self.folder.mkdir(parents=True)
@@ -79,8 +100,8 @@ class CachedRelease:
             except TuilabError as problem:
                 shutil.rmtree(self.folder, ignore_errors=True)
                 raise type(problem)(f"cannot install {package}@{self.release}: {problem}") from None
-            size = sum(path.lstat().st_size for path in self.folder.rglob("*"))
-            write_files({self.folder / _SIZE_FILE: str(size).encode()})
+            size, seal = self._survey()
+            write_files({self.folder / _SEAL_FILE: seal, self.folder / _SIZE_FILE: str(size).encode()})
 
     def _lock_path(self, purpose: str) -> Path:
         path = cache_folder() / "locks" / f"{self.agent}-{self.release}.{purpose}"

@@ -22,7 +22,7 @@ from tuilab.terminal.enclosure import sweep_abandoned
 
 T = TypeVar("T")
 
-MEMORY_LIMIT_MB = 2000
+MEMORY_LIMIT_MB = 1000
 _GRACE = 5.0
 _TICK = 0.25
 

@@ -1,0 +1,90 @@
+import errno
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from fake_agent.fixtures import INTERRUPT
+
+from tuilab.cli import accept
+from tuilab.runs.store import FORMAT, Store
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+@pytest.fixture
+def accepted(project):
+    project.scenario()
+    project.tuilab("run")
+    project.tuilab("accept")
+    return project
+
+
+def test_a_disk_that_fills_at_any_write_leaves_the_record_as_it_was(accepted, monkeypatch):
+    record = accepted.record()
+    accepted.scenario(
+        INTERRUPT.replace("first", "other").replace("opens", "shows").replace('"task", state', '"t", state')
+    )
+    accepted.tuilab("run", status=1)
+    monkeypatch.chdir(accepted.root)
+    write_bytes = Path.write_bytes
+
+    def accept_with_room_for(files):
+        room = iter(range(files))
+
+        def write(path, content):
+            if next(room, None) is None:
+                write_bytes(path, content[:10])
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return write_bytes(path, content)
+
+        monkeypatch.setattr(Path, "write_bytes", write)
+        return CliRunner().invoke(accept.command).exception
+
+    files = 0
+    while problem := accept_with_room_for(files):
+        assert isinstance(problem, OSError)
+        assert accepted.record() == record
+        files += 1
+    assert files > 3
+    assert "screens/fake/task-v1-9-0.txt" not in accepted.record()
+
+
+def test_accepts_at_the_same_time_keep_each_other(accepted, tmp_path):
+    accepted.scenario('@fact.case(params={"n": [1, 2, 3]})\ndef one(lab, n):\n    assert n\n', number=901)
+    for n in (1, 2, 3):
+        accepted.tuilab("run", f"901::one[{n}]", "--out", tmp_path / str(n))
+    with Store(accepted.root).lock():
+        accepts = [accepted.start("accept", tmp_path / str(n)) for n in (1, 2, 3)]
+        with pytest.raises(subprocess.TimeoutExpired):
+            accepts[0].wait(2)
+    assert [(one.communicate(), one.returncode)[1] for one in accepts] == [0, 0, 0]
+    assert [len(entry.results) for entry in Store(accepted.root).entries()] == [1, 3]
+    accepted.tuilab("render", "--check")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (json.dumps({"format": FORMAT + 1, "results": "anew"}), "upgrade tuilab"),
+        ("<<<<<<< HEAD", "is damaged"),
+    ],
+)
+def test_a_newer_or_damaged_result_is_refused_and_kept(accepted, content, message):
+    path = accepted.write("facts/results/900/fake-1.9.0-linux.json", content)
+    for command in ("render", "accept"):
+        output = accepted.tuilab(command, status=2)
+        assert path.name in output and message in output
+    assert path.read_text() == content
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_each_format_opens_whole(project, number):
+    shutil.copytree(FORMATS / str(number), project.root, dirs_exist_ok=True)
+    project.tuilab("render")
+    document = (project.root / "facts/900-a-made-up-fact.md").read_text()
+    assert "| `1` | idle | `aborted` | runs | note: `first` |" in document
+    assert "| 1.4.0 | known-fault | no dialog yet |" in document
+    assert "A task is running" in (project.root / "screens/fake/task-v1-9-0.txt").read_text()
