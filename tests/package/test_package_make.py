@@ -1,0 +1,41 @@
+"""The make targets' own logic, with stand-ins for the programs that they call."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import prepare
+import pytest
+
+MAKEFILE = Path(__file__).parents[2] / "Makefile"
+
+
+def stand_in(folder, name, script):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(f"#!/bin/sh\n{script}\n")
+    (folder / name).chmod(0o755)
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="make is not installed")
+@pytest.mark.parametrize(("status", "accepts"), [(0, True), (1, True), (2, False), (3, False)])
+def test_make_facts_accepts_a_run_that_differs(tmp_path, status, accepts):
+    stand_in(tmp_path / ".venv/bin", "tuilab", f'echo "did $1"; [ "$1" = accept ] || exit {status}')
+    command = ["make", "-f", MAKEFILE, "facts", "PREPARE=true", "VENV=.venv"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert ("did accept" in done.stdout, done.returncode == 0) == (accepts, accepts)
+
+
+def test_a_missing_program_is_installed(tmp_path, monkeypatch):
+    stand_in(tmp_path, "brew", f'[ "$*" = "install node" ] && /bin/cp "$0" {tmp_path}/npm')
+    monkeypatch.setenv("PATH", str(tmp_path))
+    prepare.prepare_programs(prepare.Needs(programs=("npm",)), tmp_path)
+    assert (tmp_path / "npm").exists()
+
+
+def test_without_root_it_prints_the_command(tmp_path, monkeypatch):
+    stand_in(tmp_path, "dnf", "exit 1")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    with pytest.raises(SystemExit, match=r"\n  sudo dnf install -y tmux npm$"):
+        prepare.prepare_programs(prepare.TARGETS["run"], tmp_path)
