@@ -2,22 +2,23 @@
 
 import json
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import psutil
 import tomli_w
 
 from tuilab.agents.adapter import Adapter, Launch, Program, Setup, merged
-from tuilab.agents.codex import tools
+from tuilab.agents.codex import daemon, login, tools
+from tuilab.agents.codex.package import program_at
 from tuilab.agents.records import JsonLines, RecordSource
-from tuilab.errors import TuilabError
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
 from tuilab.states.reading import Reading
 from tuilab.terminal.screen import Screen
 
-MODEL = "gpt-6-sol"
+# As the last check for an update would have left it, dated so that no new check is due.
+_NEWER_RELEASE = {"latest_version": "99.0.0", "last_checked_at": "2099-01-01T00:00:00Z"}
 
 
 class Codex(Adapter):
@@ -33,36 +34,29 @@ class Codex(Adapter):
     reject_label = "No, "
     queue_key = "Tab"
     has_hooks = True
+    has_login = True
 
     def installed_program(self, node_modules: Path) -> Program:
-        for binary in node_modules.glob("@openai/**/vendor/*/*/codex"):
-            return self.own_program(binary)
-        raise TuilabError("npm installed no Codex binary for this platform")
+        return program_at(node_modules / self.package / "bin/codex.js")
 
     def own_program(self, path: Path) -> Program:
-        manifest = path.parent.parent / "codex-package.json"
-        if not manifest.is_file():
-            return super().own_program(path)
-        return Program((str(path),), (manifest.parent,), json.loads(manifest.read_bytes())["target"])
+        return program_at(path)
 
     def prepare(self, setup: Setup) -> Launch:
-        enclosure, package = setup.enclosure, setup.program.folders[0]
+        enclosure = setup.enclosure
         home = enclosure.home / ".codex"
         if setup.first:
-            home.mkdir(exist_ok=True)
-            if setup.program.target:
-                # Codex would otherwise copy its 400 MB into HOME for the daemon.
-                daemon_package = home / "packages/app-server-daemon/current"
-                daemon_package.parent.mkdir(parents=True)
-                daemon_package.symlink_to(package)
-            enclosure.after_close(lambda: _remove_daemon_socket(home))
+            _fill_home(setup, home)
         if setup.first or setup.settings or setup.hooks:
             # In the file, because `-c` silently switches Codex to its embedded mode.
-            (home / "config.toml").write_text(
-                tomli_w.dumps(merged(_settings(setup), setup.settings)), "utf-8"
-            )
+            settings = merged(_settings(setup), setup.settings)
+            (home / "config.toml").write_text(tomli_w.dumps(settings), "utf-8")
         # With the release's own bwrap on PATH, the footer has no warning that varies by host.
-        return Launch(setup.flags, {"PATH": f"{package / 'codex-resources'}:{enclosure.environment['PATH']}"})
+        env = {"PATH": f"{setup.program.folders[0] / 'codex-resources'}:{enclosure.environment['PATH']}"}
+        if setup.dialog == "update":
+            # Codex offers an update only when it knows what installed it. npm's wrapper tells it so.
+            env["CODEX_MANAGED_BY_NPM"] = "1"
+        return Launch(setup.flags, env | login.environment(setup) if setup.live else env)
 
     def is_ready(self, screen: Screen, reading: Reading, setup: Setup) -> bool:
         # The box is drawn well before the session starts. The title comes with the session.
@@ -72,7 +66,7 @@ class Codex(Adapter):
         return "Trust all" if reading.kind == "hooks" else None
 
     def mode(self, setup: Setup) -> str:
-        return "daemon" if any(map(_is_daemon, setup.enclosure.processes())) else "embedded"
+        return "daemon" if daemon.is_running(setup.enclosure) else "embedded"
 
     def records(self, home: Path) -> RecordSource:
         sessions = home / ".codex/sessions"
@@ -87,15 +81,34 @@ class Codex(Adapter):
         return tools.call_for(action, request)
 
 
+def _fill_home(setup: Setup, home: Path) -> None:
+    home.mkdir(exist_ok=True)
+    daemon.prepare(home, setup.program)
+    for path in daemon.files_outside(home):
+        setup.enclosure.after_close(partial(path.unlink, missing_ok=True))
+    if setup.live:
+        login.lend(setup, home)
+    if setup.dialog == "update":
+        (home / "version.json").write_text(json.dumps(_NEWER_RELEASE), "utf-8")
+    if setup.dialog == "trust":
+        # Newer releases ask only about a project, and this much of a repository makes the folder one.
+        (repository := setup.enclosure.work / ".git").mkdir(exist_ok=True)
+        (repository / "HEAD").write_text("ref: refs/heads/main\n", "utf-8")
+
+
 def _settings(setup: Setup) -> dict[str, Any]:
+    # No model is named: each release knows its own default, and may not know another's.
     settings: dict[str, Any] = {
-        "model": MODEL,
-        "model_provider": "lab",
-        "model_providers": {"lab": {"name": "lab", "base_url": f"{setup.model_url}/v1"}},
         "approval_policy": "on-request",
         "sandbox_mode": "read-only",
-        "check_for_update_on_startup": False,
+        "check_for_update_on_startup": setup.dialog == "update",
+        "tui": {"show_tooltips": False},
     }
+    if setup.live:
+        settings |= login.settings()
+    else:
+        provider = {"name": "lab", "base_url": f"{setup.model_url}/v1"}
+        settings |= {"model_provider": "lab", "model_providers": {"lab": provider}}
     if setup.dialog != "trust":
         settings["projects"] = {str(setup.enclosure.work): {"trust_level": "trusted"}}
     if setup.hooks:
@@ -104,21 +117,6 @@ def _settings(setup: Setup) -> dict[str, Any]:
             for event, command in setup.hooks.items()
         }
     return settings
-
-
-def _is_daemon(process: psutil.Process) -> bool:
-    try:
-        return "app-server" in process.cmdline()
-    except psutil.Error:
-        return False
-
-
-def _remove_daemon_socket(home: Path) -> None:
-    """All of a user's daemons share one folder under /tmp, so only what this HOME points at may go."""
-    link = home / "app-server-control/app-server-control.sock"
-    if link.is_symlink() and (socket := link.readlink()).parent.name.startswith("codex-daemon-"):
-        for path in {socket, socket.with_suffix(".lock"), socket.with_name(f"{socket.name}.lock")}:
-            path.unlink(missing_ok=True)
 
 
 ADAPTER = Codex()

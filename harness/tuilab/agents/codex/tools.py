@@ -9,7 +9,7 @@ from tuilab.model.wire import Request, ToolCall
 
 def call_for(action: Run | Edit | Ask, request: Request) -> ToolCall:
     if isinstance(action, Ask):
-        raise Unsupported("Codex offers no question tool here")
+        return _question(action, request)
     if isinstance(action, Edit):
         added = "".join(f"+{line}\n" for line in action.text.splitlines())
         return _call(
@@ -22,6 +22,15 @@ def call_for(action: Run | Edit | Ask, request: Request) -> ToolCall:
     if not action.sandboxed:
         arguments |= {"sandbox_permissions": "require_escalated", "justification": "The scenario needs it."}
     return _call("exec_command", arguments, request)
+
+
+def _question(ask: Ask, request: Request) -> ToolCall:
+    """Codex puts it to the operator in Plan mode only."""
+    if "request_user_input" not in request.tools:
+        raise Unsupported("this release offers no `request_user_input` tool")
+    options = [{"label": label, "description": ""} for label in ask.options]
+    question = {"id": "question", "header": "Question", "question": ask.question, "options": options}
+    return ToolCall("request_user_input", {"questions": [question]})
 
 
 def _call(tool: str, arguments: dict[str, object] | str, request: Request) -> ToolCall:

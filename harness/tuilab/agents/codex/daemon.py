@@ -1,0 +1,44 @@
+"""The `codex app-server` daemon, which newer releases start on their own."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+import psutil
+
+from tuilab.agents.adapter import Program
+from tuilab.terminal.enclosure import Enclosure
+
+
+def prepare(codex_home: Path, program: Program) -> None:
+    """Let the daemon run the release under test where it is, and never update it."""
+    settings = codex_home / "app-server-daemon/settings.json"
+    settings.parent.mkdir(mode=0o700, exist_ok=True)
+    settings.write_text(json.dumps({"updater": {"autoUpdateEnabled": False}}), "utf-8")
+    if program.target:
+        # Codex would otherwise copy its 400 MB into HOME.
+        current = codex_home / "packages/app-server-daemon/current"
+        current.parent.mkdir(parents=True, exist_ok=True)
+        current.symlink_to(program.folders[0])
+
+
+def is_running(enclosure: Enclosure) -> bool:
+    return any(map(_is_daemon, enclosure.processes()))
+
+
+def _is_daemon(process: psutil.Process) -> bool:
+    try:
+        return "app-server" in process.cmdline()
+    except psutil.Error:
+        return False
+
+
+def files_outside(codex_home: Path) -> list[Path]:
+    """The socket and its lock. All of a user's daemons keep them in one folder, whatever TMPDIR says.
+
+    Their name is a hash of a path in this HOME, so they can be no other daemon's.
+    """
+    link = codex_home.resolve() / "app-server-control/app-server-control.sock"
+    socket = Path(f"/tmp/codex-daemon-{os.getuid()}", hashlib.sha256(os.fsencode(link)).hexdigest())
+    return [socket, socket.with_suffix(".lock")]
