@@ -18,12 +18,15 @@ _FARTHEST = 3 * 255
 
 
 def highlighted(ansi: str, options: Sequence[Position], ground: Position) -> int | None:
-    """The index of the one option whose background is least like that at `ground`."""
+    """The index of the one option whose background is least like the others, or that at `ground`."""
     rows = ansi.split("\n")
     if "\x1b" not in ansi or any(row >= len(rows) for _, row in (*options, ground)):
         return None
     base = _background(rows, ground)
-    distances = [_distance(_background(rows, place), base) for place in options]
+    backgrounds = [_background(rows, place) for place in options]
+    # Most options are not selected, so a background that several share is the surer ground.
+    base = next((one for one in backgrounds if backgrounds.count(one) > 1), base)
+    distances = [_distance(background, base) for background in backgrounds]
     farthest = max(distances, default=0)
     return distances.index(farthest) if farthest and distances.count(farthest) == 1 else None
 

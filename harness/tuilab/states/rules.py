@@ -86,6 +86,8 @@ class Rules:
             self._rules = [
                 _CompiledRule(rule, source.parts, f"rule[{index}]") for index, rule in enumerate(source.rule)
             ]
+            for name, rows in source.parts.items():
+                Shape(rows, source.parts, f"parts.{name}")
             for index, pattern in enumerate(source.volatile):
                 compiled(pattern, f"volatile[{index}]")
         except Mistake as mistake:

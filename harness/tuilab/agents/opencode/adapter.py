@@ -33,16 +33,18 @@ class Opencode(Adapter):
     package = "opencode-ai"
     executable = "opencode"
 
-    memory_mb = 1000
+    cpu_share = 1.0
+    memory_mb = 500
     start_timeout = 120.0
     timeout = 20.0
+    approval_kinds = ("command", "edit", "permission")
     approve_label = "Allow once"
     reject_label = "Reject"
     option_keys = ("Left", "Right")
 
     def installed_program(self, node_modules: Path) -> Program:
         # npm unpacks every build for the platform, and leaves the choice to an install script.
-        if builds := sorted(node_modules.glob("**/opencode-*/bin/opencode"), key=_misfit):
+        if builds := sorted(node_modules.glob("opencode-*-*/bin/opencode"), key=_misfit):
             return Program((str(builds[0]),), (builds[0].parent,))
         raise TuilabError("npm installed no opencode binary for this platform")
 

@@ -1,0 +1,67 @@
+"""The classifier against every committed screen. The labels come from the scenarios."""
+
+import pytest
+
+from tuilab import classify
+from tuilab.scoring.corpus import read_corpus
+
+SAMPLES = read_corpus()
+every_screen = pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
+every_dialog = pytest.mark.parametrize(
+    "sample", [sample for sample in SAMPLES if sample.label.state == "dialog"], ids=lambda sample: sample.name
+)
+
+
+def read(sample, capture, titled=True):
+    return classify(capture, agent=sample.label.agent, title=sample.label.title if titled else "")
+
+
+@every_screen
+def test_state_kind_and_options(sample):
+    label = sample.label
+    for ansi in (False, True):
+        reading = read(sample, sample.capture(ansi=ansi))
+        assert (reading.state, reading.kind) == (label.state, label.kind)
+        if label.options:
+            found = [option.label for option in reading.options]
+            assert len(found) == len(label.options), found
+            assert all(map(str.startswith, found, label.options)), found
+
+
+@every_screen
+def test_with_no_title_it_is_right_or_says_that_it_is_not_certain(sample):
+    reading = read(sample, sample.capture(ansi=False), titled=False)
+    if (reading.state, reading.certain) == ("idle", False):
+        assert sample.label.state in ("idle", "busy")
+    else:
+        assert reading.state == sample.label.state
+
+
+@every_screen
+def test_the_form_of_the_capture_changes_nothing(sample):
+    text = sample.capture(ansi=False).decode()
+    forms = {
+        "CRLF and a BOM": "\ufeff" + text.replace("\n", "\r\n"),
+        "trailing blanks": "\n".join(row.ljust(sample.label.size[0]) for row in text.split("\n")),
+        "no last newline": text.rstrip("\n"),
+        "a tall pane": text + "\n" * 1000,
+        "scrollback": "some earlier output\n" * 1000 + text,
+    }
+    expected = read(sample, text)
+    for name, form in forms.items():
+        reading = read(sample, form)
+        assert (str(reading), reading.options) == (str(expected), expected.options), name
+
+
+@every_dialog
+def test_a_dialog_is_not_idle_with_something_drawn_below_it(sample):
+    text = sample.capture(ansi=False).decode().rstrip()
+    for below in ("  3 tasks (1 done, 2 open)\n  ✔ Read\n  ◻ Write", "  main · 12% context", "$ "):
+        assert read(sample, f"{text}\n{below}\n").state != "idle", below
+
+
+@every_dialog
+def test_a_dialog_is_not_idle_while_its_last_rows_are_still_to_be_drawn(sample):
+    rows = sample.capture(ansi=False).decode().rstrip().split("\n")
+    for missing in (1, 2):
+        assert read(sample, "\n".join(rows[:-missing])).state != "idle"

@@ -1,0 +1,114 @@
+import tomllib
+
+import msgspec
+import pytest
+
+from tuilab import Screen
+from tuilab.states.rules import RuleFile, Rules, stable_rows
+
+
+def rules(text):
+    return Rules(msgspec.convert(tomllib.loads(text), RuleFile))
+
+
+RULES = rules(r"""
+[parts]
+box = ['^>', { up_to = 2, like = '^  ' }]
+
+[[rule]]
+name = "numbered"
+state = "dialog"
+kind = "other"
+rows = [{ up_to = 9, like = '^. \d\.' }, '^pick one']
+kinds = { command = '^Run', trust = '^Trust' }
+option = '^(?:(?P<marker>\*)| ) (?P<key>\d)\. (?P<label>\w+)(?: \((?P<shortcut>\w)\))?'
+keys = ["Escape"]
+
+[[rule]]
+name = "buttons"
+state = "dialog"
+rows = ['^Sure', '^:', '^end']
+option_row = '^:'
+option = '(?P<label>[A-Z]\w+)'
+highlight = true
+
+[[rule]]
+name = "title"
+state = "busy"
+title = '^working'
+rows = [{ part = "box" }]
+
+[[rule]]
+name = "box"
+state = "idle"
+needs_title = true
+rows = [{ part = "box" }]
+""")
+DIALOG = "Trust this?\nRun this?\n\n  1. Yes (y)\n* 2. No\npick one\n"
+
+
+def test_a_dialog_has_its_nearest_heading_its_options_and_its_keys():
+    reading = RULES.read(Screen(DIALOG))
+    assert (str(reading), reading.rule, reading.selected) == ("command dialog", "numbered", "No")
+    assert [(option.label, option.key) for option in reading.options] == [("Yes", "1"), ("No", "2")]
+    assert reading.keys == ("1", "y", "2", "Escape")
+    assert reading.rows == ("Run this?", "  1. Yes (y)", "* 2. No", "pick one")
+
+
+def test_a_gap_at_the_top_takes_all_that_it_can():
+    reading = RULES.read(Screen("hello\n  1. Yes\n* 2. No\npick one"))
+    assert (reading.kind, len(reading.options)) == ("other", 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        (DIALOG + "> ", "idle"),
+        ("> a\n  b\n\n\n  c", "idle"),
+        ("> a\n  b\n  c\n  d", "unknown"),
+        ("> a\n$ ", "unknown"),
+        ("", "unknown"),
+    ],
+)
+def test_only_the_last_rows_count(text, state):
+    assert RULES.read(Screen(text)).state == state
+
+
+@pytest.mark.parametrize(
+    ("title", "state", "certain"), [("", "idle", False), ("home", "idle", True), ("working", "busy", True)]
+)
+def test_the_title(title, state, certain):
+    reading = RULES.read(Screen("> ", title))
+    assert (reading.state, reading.certain) == (state, certain)
+
+
+@pytest.mark.parametrize(
+    ("ground", "plain", "lit"),
+    [
+        ("0", "0", "7"),
+        ("49", "49", "1;44"),
+        ("48;5;233", "48;5;234", "38;5;7;48;5;215"),
+        ("48;2;250;250;250", "48;2;240;240;240;38;2;0;7;49", "48:2::20:90:200"),
+    ],
+)
+@pytest.mark.parametrize("selected", ["Yes", "No"])
+def test_the_highlighted_button_is_found_in_any_theme(ground, plain, lit, selected):
+    buttons = "".join(f"\x1b[0m\x1b[{lit if name == selected else plain}m {name} " for name in ("Yes", "No"))
+    screen = Screen(f"Sure?\r\n\r\n:日本{buttons}\x1b[0m\x1b[{ground}m\r\nend\r\n")
+    assert RULES.read(screen).selected == selected
+
+
+@pytest.mark.parametrize("buttons", ["Yes No", "\x1b[44mYes No\x1b[0m"])
+def test_with_no_one_highlight_nothing_is_selected(buttons):
+    reading = RULES.read(Screen(f"Sure?\n: {buttons}\nend"))
+    assert (len(reading.options), reading.selected) == (2, None)
+
+
+def test_many_gaps_do_not_multiply():
+    # Trying each way to share out the rows would not end.
+    greedy = rules(f"[[rule]]\nname = 'x'\nstate = 'idle'\nrows = ['never', {'{ up_to = 30 }, ' * 12}]")
+    assert greedy.read(Screen("row\n" * 300)).state == "unknown"
+
+
+def test_stable_rows_drop_what_varies():
+    assert stable_rows("  took  12s \n\nend", [r"\d+s"]) == ["took", "end"]
