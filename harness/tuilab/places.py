@@ -1,5 +1,6 @@
-"""Where the user's lab and the packaged one are."""
+"""Where the user's lab, the packaged one and the cache are."""
 
+import os
 from pathlib import Path
 
 LAB_FILE = "tuilab.toml"
@@ -12,3 +13,9 @@ BUILT_IN = _PACKAGE / "builtin" if (_PACKAGE / "builtin").is_dir() else _PACKAGE
 def find_lab(start: Path) -> Path | None:
     start = start.resolve()
     return next((folder for folder in (start, *start.parents) if (folder / LAB_FILE).is_file()), None)
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("TUILAB_CACHE") or platformdirs.user_cache_dir("tuilab")).absolute()

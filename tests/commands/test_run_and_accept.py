@@ -208,3 +208,13 @@ def test_a_missing_program_is_named_with_its_install_command(project, tmp_path, 
     assert len(output.splitlines()) == 1
     assert f"install {missing}" in output
     assert "PROBLEM" in project.tuilab("doctor", status=3, PATH=str(tmp_path / "only"))
+
+
+def test_list_follows_edits(project):
+    path = project.scenario()
+    assert "900  fake      A made-up fact" in project.tuilab("list")
+    path.write_text(path.read_text().replace("made-up", "changed"))
+    listed = {row["fact"]: row for row in project.json("list")["facts"]}
+    assert (listed["900"]["title"], listed["900"]["cases"]) == ("A changed fact", ["interrupt"])
+    assert "037" in listed
+    assert "900::interrupt" in project.tuilab("list", "900")

@@ -11,9 +11,8 @@ import pytest
 from terminal.terminal_support import level_works, own_network
 
 from tuilab.agents.build import Build
-from tuilab.agents.cache import cache_folder
 from tuilab.agents.registry import adapter_for
-from tuilab.places import BUILT_IN
+from tuilab.places import BUILT_IN, cache_folder
 from tuilab.terminal.enclosure import Level
 
 RELEASE = "0.164.0"

@@ -9,20 +9,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock
 
 from tuilab.agents import npm
 from tuilab.errors import TuilabError, UsageError
 from tuilab.files import is_current, write_files
+from tuilab.places import cache_folder
 
 DEFAULT_LIMIT_GB = 10.0
 _SIZE_FILE = "size"
 _SEAL_FILE = "seal"
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("TUILAB_CACHE") or platformdirs.user_cache_dir("tuilab")).absolute()
 
 
 def cache_limit() -> int:

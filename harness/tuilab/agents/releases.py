@@ -15,6 +15,7 @@ _STABLE = re.compile(r"\d+\.\d+\.\d+")
 _EXACT = re.compile(r"\d+\.\d+\.\d+(?:[-+][\w.+-]+)?")
 
 
+@cache
 def release_order(release: str) -> Version:
     try:
         return Version(release)

@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, which imports its machinery only when it runs."""
 
+import gc
 import io
 import signal
 import sys
@@ -65,6 +66,8 @@ def main() -> None:
     Example:
       tuilab run 037
     """
+    # A large book is millions of objects with no cycles, which the collector would walk again and again.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Screens hold characters that the locale may lack.

@@ -16,19 +16,18 @@ def command(facts: tuple[str, ...], as_json: bool) -> None:
     import json
 
     from tuilab.report.markdown import printable
-    from tuilab.runs.catalog import Catalog
+    from tuilab.runs.listing import all_facts, listed
 
-    catalog = Catalog()
-    scenarios = {one.path: one for one, _ in catalog.select(facts)} if facts else catalog.everything
-    listed = [scenario.fact for scenario in scenarios.values()]
+    if facts:
+        from tuilab.runs.catalog import Catalog
+
+        rows = listed({scenario.path: scenario for scenario, _ in Catalog().select(facts)}.values())
+    else:
+        rows = all_facts()
     if as_json:
-        rows = [
-            {"fact": f.number, "title": f.title, "agent": f.agent, "cases": [c.id for c in f.cases]}
-            for f in listed
-        ]
         click.echo(json.dumps({"facts": rows}))
         return
-    for fact in listed:
-        click.echo(printable(f"{fact.number}  {fact.agent or 'any':<9} {fact.title}"))
-        for case in fact.cases if facts else ():
-            click.echo(printable(f"     {fact.number}::{case.id}"))
+    for row in rows:
+        click.echo(printable(f"{row['fact']}  {row['agent'] or 'any':<9} {row['title']}"))
+        for case in row["cases"] if facts else ():
+            click.echo(printable(f"     {row['fact']}::{case}"))

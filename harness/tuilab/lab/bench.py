@@ -9,12 +9,12 @@ from typing import TypeVar
 import psutil
 
 from tuilab.agents.build import Build
-from tuilab.agents.cache import cache_folder
 from tuilab.errors import UsageError
 from tuilab.lab.journal import Journal
 from tuilab.lab.privacy import Privacy
 from tuilab.lab.waiting import look_until, settle
 from tuilab.model.server import ScriptedModel
+from tuilab.places import cache_folder
 from tuilab.terminal.enclosure import Enclosure
 
 T = TypeVar("T")

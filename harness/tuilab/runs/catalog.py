@@ -64,7 +64,7 @@ class Catalog:
         return list(chosen.values())
 
     def __contains__(self, number: object) -> bool:
-        stored = any(number in store.numbers() for store in self.stores())
+        stored = any(store.has(str(number)) for store in self.stores())
         return stored or self._by_number(str(number)) is not None
 
     def current(self, text: FactText) -> FactText:

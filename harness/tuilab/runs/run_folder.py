@@ -10,9 +10,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tuilab.agents.cache import cache_folder
 from tuilab.errors import UsageError
 from tuilab.files import is_current, write_files
+from tuilab.places import cache_folder
 from tuilab.runs.case import Measurement
 from tuilab.runs.store import Store
 

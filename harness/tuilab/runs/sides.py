@@ -47,7 +47,7 @@ def open_side(catalog: Catalog, argument: str) -> Side:
     accepted = {
         result.key: result
         for store in reversed(catalog.stores())
-        for entry in store.entries()
+        for entry in store.entries(f"{adapter.name}-{release}-")
         for result in entry.results
         if (result.agent, result.release) == (adapter.name, release)
     }

@@ -73,11 +73,17 @@ class Store:
     def numbers(self) -> list[str]:
         return sorted((path.parent.name for path in self.folder.glob(f"[0-9]*/{_TEXT_FILE}")), key=int)
 
+    def has(self, number: str) -> bool:
+        return (self.folder / number / _TEXT_FILE).is_file()
+
     def text(self, number: str) -> FactText:
         return _read(self.folder / number / _TEXT_FILE, _TextFile).fact
 
-    def results(self, number: str) -> list[Result]:
-        paths = sorted(path for path in (self.folder / number).glob("*.json") if path.name != _TEXT_FILE)
+    def results(self, number: str, start: str = "") -> list[Result]:
+        """With `start`, only those in the files whose names begin so: `AGENT-RELEASE-`."""
+        paths = sorted(
+            path for path in (self.folder / number).glob(f"{start}*.json") if path.name != _TEXT_FILE
+        )
         return [result for path in paths for result in _read(path, _ResultFile).results]
 
     def releases(self, agent: str) -> set[str]:
@@ -86,8 +92,8 @@ class Store:
         results = (result for path in one_of_each for result in _read(path, _ResultFile).results)
         return {result.release for result in results if (result.agent, result.source) == (agent, NPM)}
 
-    def entries(self) -> list[Entry]:
-        return [Entry(self.text(number), self.results(number)) for number in self.numbers()]
+    def entries(self, start: str = "") -> list[Entry]:
+        return [Entry(self.text(number), self.results(number, start)) for number in self.numbers()]
 
     def text_file(self, text: FactText) -> dict[Path, bytes]:
         return {self.folder / text.number / _TEXT_FILE: _encoded(_TextFile(FORMAT, text))}

@@ -1,0 +1,104 @@
+"""What tuilab costs beyond the agent, and beyond Python's own start."""
+
+import os
+import statistics
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+
+from bench.commands.timing import python, tuilab
+from tuilab.places import BUILT_IN
+from tuilab.runs.case import run_case
+from tuilab.runs.catalog import Catalog
+from tuilab.runs.plan import Planner
+from tuilab.runs.store import Store
+
+AGENT = ("--agent", "codex@0.164.0")
+Row = tuple[str, str, bool]
+"""A target, what was measured, and whether it is met."""
+
+
+def start_up(scratch: Path) -> Iterator[Row]:
+    screen = BUILT_IN / "screens/codex/task-running-v0-164-0.ansi"
+    bare = python("-c", "import click", cwd=scratch, repeat=21).seconds
+    for arguments in (["--help"], ["list"], ["classify", "--agent", "codex", screen]):
+        cost = tuilab(*arguments, cwd=scratch, repeat=21).seconds
+        yield (
+            f"`tuilab {arguments[0]}` within 3x of `import click`",
+            f"{cost / bare:.1f}x ({cost * 1000:.0f} ms)",
+            cost <= 3 * bare,
+        )
+
+
+class Census(threading.Thread):
+    """Looks at every descendant ten times a second, since daemons are never waited for by us."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cpu: dict[psutil.Process, tuple[bool, float]] = {}
+        self.largest_own = 0
+        self.stop = threading.Event()
+
+    def run(self) -> None:
+        while not self.stop.wait(0.1):
+            for process in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error), process.oneshot():
+                    own = process.name().startswith(("python", "tmux"))
+                    self.cpu[process] = own, sum(process.cpu_times()[:2])
+                    self.largest_own = max(self.largest_own, process.memory_info().rss * own)
+
+
+def _watched(scratch: Path, *facts: str) -> tuple[float, int]:
+    """The agents' CPU time in a run, and the size of the largest process of tuilab's own."""
+    census = Census()
+    census.start()
+    try:
+        tuilab("run", *facts, *AGENT, "--out", "out", cwd=scratch)
+    finally:
+        census.stop.set()
+        census.join()
+    return sum(used for own, used in census.cpu.values() if not own), census.largest_own
+
+
+def codex(scratch: Path) -> Iterator[Row]:
+    tuilab("run", "037", *AGENT, "--out", "out", "--jobs", "1", cwd=scratch)
+    longest = max(result.seconds for result in Store(scratch / "out").results("037"))
+    for facts, name in (("037", "Fact 037"), ("codex", "The Codex book")):
+        agent_cpu, memory = _watched(scratch, facts)
+        wall = tuilab("run", facts, *AGENT, "--out", "out", cwd=scratch).seconds
+        limit = max(longest, agent_cpu / (os.cpu_count() or 1))
+        yield (
+            f"{name} within 1.3x of its limit",
+            f"{wall / limit:.2f}x ({wall:.1f} s; limit {limit:.1f} s)",
+            wall <= 1.3 * limit,
+        )
+    yield "Under 60 MB for each of tuilab's processes", f"{memory / 2**20:.0f} MB", memory < 60 * 2**20
+    yield _own_share(scratch)
+
+
+def _own_share(scratch: Path) -> Row:
+    """Everything outside the scenario's function, and all CPU time that tuilab uses inside it."""
+    catalog = Catalog(scratch)
+    (measurement,) = Planner(catalog, AGENT[1:]).plan(catalog.select(["037::cancel"]))
+    waited = []
+
+    def timed(lab):
+        started, cpu = time.perf_counter(), time.process_time()
+        measurement.case.function(lab)
+        waited.append(time.perf_counter() - started - (time.process_time() - cpu))
+
+    shares = []
+    for _ in range(5):
+        started = time.perf_counter()
+        assert run_case(replace(measurement, case=replace(measurement.case, function=timed))).claims_hold
+        shares.append(1 - waited[-1] / (time.perf_counter() - started))
+    share = statistics.median(shares)
+    return "tuilab's share of one Codex case under 10%", f"{share:.1%}", share < 0.1
+
+
+GROUPS = {"start-up": start_up, "codex": codex}
