@@ -4,14 +4,14 @@ from tuilab import Ask, Call, Fact, Hold, Lab, Run, Say, Tui
 
 fact = Fact(
     210,
-    "Corbits Code keeps its input box on screen under every dialog",
+    "Corbits Code keeps its input box on screen under prompts and pickers",
     agent="corbits",
     mechanism="""
     The box and its placeholder say nothing about the state. A dialog is a second box with square corners
     above it. Under a menu or a picker the footer still reads `corbits code`, as when idle, so a driver that
     looks only at the footer types into the picker. A Markdown table in an answer has the same corners.
     """,
-    not_measured=["The dialogs that log in to a provider.", "The task list, and the view of a live worker."],
+    not_measured=["The later steps of the provider set-up.", "The task list, and the view of a live worker."],
 )
 
 PERMISSION = ("Reject", "Accept once", "Always allow touch *", "Always allow this exact command")
@@ -167,3 +167,27 @@ def no_dialog(lab: Lab) -> None:
         tui.paste("A draft\nof two lines")
         tui.expect_text("of two lines")
         tui.save_screen("draft", state="idle")
+
+
+@fact.case
+def resume(lab: Lab) -> None:
+    """`--resume` starts at a picker, above an input box that looks ready."""
+    first = lab.launch()
+    first.submit("Say hello.")
+    first.expect_records("user", "assistant")
+    first.expect_state("idle")
+    first.press("C-c", "C-c", gap=0.3)
+    first.expect_exit()
+    with lab.step("`--resume`"):
+        tui = lab.launch("--resume", dialog="picker")
+        keep_dialog(tui, "resume", "Resume conversation", "picker", ["Say hello."])
+
+
+@fact.case
+def no_provider(lab: Lab) -> None:
+    """The exception is the set-up that opens when no provider is configured: it has no input box."""
+    with lab.step("A launch with no provider"):
+        tui = lab.launch(dialog="login", files={"~/.corbits/settings.json": '{"providers": {}}'})
+        tui.expect_text("step 1 of 4")
+        tui.expect_no_text("message…", during=0.1)
+        tui.save_screen("provider-setup", state="dialog", kind="login")

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Program, Setup, merged
-from tuilab.agents.cache import cache_folder
 from tuilab.agents.records import JsonLines, Record, RecordSource
 from tuilab.errors import TuilabError, Unsupported
 from tuilab.files import write_files
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
+from tuilab.places import cache_folder
 from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.terminal import Terminal
 
