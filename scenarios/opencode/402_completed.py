@@ -1,0 +1,66 @@
+from tuilab import Fact, Lab
+
+from ._turns import ABORTED, ANSWERED, REFUSED, ask_to_run, interrupt
+
+fact = Fact(
+    402,
+    "opencode records a killed command as completed, and a rejected one as an error",
+    agent="opencode",
+    method="""
+    The command was `./job`, which ends when the scenario says so. opencode changes its rows in place, so a
+    record here is a new row (`tool`) or the outcome that a row took (`tool.completed`).
+    """,
+    mechanism="""
+    `completed` means that the tool returned, not that the command succeeded or even ended by itself. Only
+    the message tells an interrupt, by `MessageAbortedError`.
+
+    A rejection ends the turn without that mark and without another request to the model. The last message
+    finishes with `tool-calls`, exactly as one in the middle of a turn does, so a program that waits for
+    `stop` waits for ever.
+    """,
+)
+
+ENDS = "How a command ends"
+
+
+@fact.case
+def killed(lab: Lab) -> None:
+    """An interrupt kills the command, and its record says `completed`."""
+    tui, job = lab.launch(), lab.job()
+    ask_to_run(tui, job.command)
+    tui.approve()
+    tui.expect_process(job.name)
+    tui.expect_state("busy")
+    tui.save_screen("running", state="busy")
+    with lab.step("Esc, Esc", table=ENDS):
+        interrupt(tui)
+        tui.expect_process_gone(job.name)
+        tui.expect_records("tool.completed", ABORTED)
+        tui.expect_state("idle")
+        tui.save_screen("command-interrupted", state="idle")
+
+
+@fact.case
+def failed(lab: Lab) -> None:
+    """A command that exits with status 1 is `completed` too, and the turn goes on."""
+    tui, job = lab.launch(), lab.job()
+    ask_to_run(tui, job.command)
+    tui.approve()
+    tui.expect_process(job.name)
+    with lab.step("the command exits with 1", table=ENDS):
+        job.finish(1)
+        tui.expect_records("tool.completed", "step-finish", "assistant.tool-calls", *ANSWERED)
+        tui.expect_state("idle")
+
+
+@fact.case(smoke=True)
+def rejected(lab: Lab) -> None:
+    """Reject ends the turn. The model is not told, and no record says that the turn is over."""
+    tui = lab.launch()
+    ask_to_run(tui, "touch made")
+    with lab.step("Reject", table=ENDS):
+        tui.reject()
+        tui.expect_records(*REFUSED)
+        tui.expect_state("idle")
+        tui.expect_no_request()
+        tui.expect_no_file("made", during=0)
