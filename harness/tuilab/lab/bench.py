@@ -35,6 +35,7 @@ class Bench:
         self._record_source = self.adapter.records(self.enclosure.home)
         self._records: list[str] = []
         self._hook_log = self.enclosure.home / ".tuilab-hooks"
+        self._last_named: dict[str, psutil.Process | None] = {}
         self.claimed_records = 0
         self.hooks_before_step = 0
         self.requests_before_step = 0
@@ -62,8 +63,14 @@ class Bench:
     def hooks_fired(self) -> list[str]:
         return self._hook_log.read_text().split() if self._hook_log.exists() else []
 
-    def processes_named(self, name: str) -> list[psutil.Process]:
-        return [process for process in self.enclosure.processes() if name in _names(process)]
+    def has_process(self, name: str) -> bool:
+        # Asking the one that was found last is far cheaper than listing them all.
+        known = self._last_named.get(name)
+        if not (known and known.is_running() and name in _names(known)):
+            self._last_named[name] = next(
+                (one for one in self.enclosure.processes() if name in _names(one)), None
+            )
+        return self._last_named[name] is not None
 
     def process_names(self) -> list[str]:
         names = []
@@ -87,6 +94,8 @@ class Bench:
 def _names(process: psutil.Process) -> set[str]:
     """A script is named by its interpreter's first argument, and a daemon often by its subcommand."""
     try:
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return set()
         return {process.name(), *(Path(word).name for word in process.cmdline()[:2])}
     except psutil.Error:
         return set()

@@ -186,26 +186,26 @@ class Tui(SafeVerbs):
     # Processes, files, hooks and requests
 
     def expect_process(self, name: str, timeout: float | None = None) -> None:
-        self._eventually(lambda: self._bench.processes_named(name), f"a process {name!r}", timeout)
+        self._eventually(lambda: self._bench.has_process(name), f"a process {name!r}", timeout)
         self._journal.claim("process", name)
 
     def expect_process_gone(self, name: str, timeout: float | None = None) -> None:
-        self._eventually(lambda: not self._bench.processes_named(name), f"process {name!r} to end", timeout)
+        self._eventually(lambda: not self._bench.has_process(name), f"process {name!r} to end", timeout)
         self._journal.claim("process_gone", name)
 
     def expect_process_lives(self, name: str, during: float = DEFAULT_WINDOW) -> None:
-        self._never(lambda: not self._bench.processes_named(name), f"process {name!r} to live", during)
+        self._never(lambda: not self._bench.has_process(name), f"process {name!r} to live", during)
         self._journal.claim("process_lives", name, during=during)
 
     def expect_no_process(self, name: str, during: float = DEFAULT_WINDOW) -> None:
-        self._never(lambda: self._bench.processes_named(name), f"no process {name!r}", during)
+        self._never(lambda: self._bench.has_process(name), f"no process {name!r}", during)
         self._journal.claim("no_process", name, during=during)
 
     def has_process(self, name: str, during: float = 0.0) -> bool:
         """Whether such a process runs now, and for all of the next `during` seconds."""
         if during:
             self._journal.note("watch_process", name, declared=during)
-        return not self._bench.within(lambda: not self._bench.processes_named(name), during)
+        return not self._bench.within(lambda: not self._bench.has_process(name), during)
 
     @property
     def processes(self) -> list[str]:

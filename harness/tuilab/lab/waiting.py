@@ -11,17 +11,20 @@ T = TypeVar("T")
 DEFAULT_WINDOW = 0.5
 _LOOKS_AT_REST = 3
 _LONGEST_SETTLE = 2.0
+_LONGEST_NAP = 0.1
 
 
 def look_until(test: Callable[[], T | None], timeout: float) -> T | None:
     """The first truthy answer, or None. Looks come quickly at first, when most waits end."""
     deadline = time.monotonic() + timeout
-    interval = 0.002
+    interval, cpu = 0.002, time.thread_time()
     while not (answer := test()):
         left = deadline - time.monotonic()
         if left <= 0:
             return None
-        time.sleep(min(interval, left))
+        # A costly look is taken less often, so that it never uses more than a twentieth of a core.
+        time.sleep(min(max(interval, (time.thread_time() - cpu) * 20), _LONGEST_NAP, left))
+        cpu = time.thread_time()
         interval = min(interval * 1.5, 0.025)
     return answer
 

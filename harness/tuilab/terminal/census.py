@@ -16,6 +16,7 @@ class Census:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
         self._cpu_times: dict[int, float] = {}
+        self._last_working: str | None = None
         self._reaper = launch.pid
         self._server = self._client = -1
         with suppress(TuilabError):  # The programs can outlive tmux.
@@ -40,7 +41,11 @@ class Census:
 
     def at_rest(self) -> bool:
         if THREADS_ARE_VISIBLE:
-            return not any(map(_has_working_thread, self._parents()))
+            # The thread that worked at the last look mostly still does, which saves the walk.
+            if not (self._last_working and _is_working(self._last_working)):
+                threads = (f"{pid}/task/{one}" for pid in self._parents() for one in procfs.threads(pid))
+                self._last_working = next(filter(_is_working, threads), None)
+            return self._last_working is None
         # macOS calls every live process running, so the sign of rest is that none has used the processor.
         before, self._cpu_times = self._cpu_times, {pid: _cpu_time(pid) for pid in self._parents()}
         return before == self._cpu_times
@@ -67,9 +72,8 @@ def _innermost_pid(pid: int) -> int:
     return int(numbers[-1]) if numbers else 0
 
 
-def _has_working_thread(pid: int) -> bool:
-    stats = (procfs.read(f"{pid}/task/{thread}/stat") for thread in procfs.threads(pid))
-    return any(stat.rpartition(b") ")[2][:1] in (b"R", b"D") for stat in stats)
+def _is_working(thread: str) -> bool:
+    return procfs.read(f"{thread}/stat").rpartition(b") ")[2][:1] in (b"R", b"D")
 
 
 def _cpu_time(pid: int) -> float:

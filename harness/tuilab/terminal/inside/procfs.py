@@ -16,8 +16,15 @@ def children(pid: int) -> list[int]:
 
 def read(path: str) -> bytes:
     """A file under /proc; empty if its process is gone."""
+    # Bare descriptors: a file object costs as much again, and a case reads thousands of these.
+    content = b""
     try:
-        with open(f"/proc/{path}", "rb", buffering=0) as file:
-            return file.read()
+        descriptor = os.open(f"/proc/{path}", os.O_RDONLY)
+        try:
+            while piece := os.read(descriptor, 4096):
+                content += piece
+        finally:
+            os.close(descriptor)
     except OSError:
         return b""
+    return content
