@@ -4,11 +4,11 @@ from tuilab import Fact, Lab, ProgramExited
 
 fact = Fact(
     104,
-    "A prompt sent into an open approval is lost, and its Enter answers the approval",
+    "A prompt sent into an open approval is not sent, and its Enter may answer the approval",
     mechanism="""
-    The dialog has the keyboard. It drops the text, or takes some letters as shortcuts, and Enter confirms
-    whichever option is then selected. A driver must look for a dialog before it sends a prompt, as
-    tuilab's `submit` does.
+    In most agents the dialog has the keyboard. It drops the text, or takes some letters as shortcuts, and
+    Enter confirms whichever option is then selected. A driver must look for a dialog before it sends a
+    prompt, as tuilab's `submit` does.
     """,
 )
 
@@ -17,7 +17,7 @@ PROMPT = "list the files"
 
 @fact.case(params={"how": ["typed", "pasted"]})
 def prompt(lab: Lab, how: str) -> None:
-    """The prompt never reaches the model. Where "yes" is preselected, the command runs."""
+    """The prompt does not reach the model. Where Enter goes to a preselected "yes", the command runs."""
     scene = lab.reach("approval")
     tui, prompt = scene.tui, scene.tui.script(PROMPT)
     with lab.step(f"{how}, then Enter", table=f"`{PROMPT}` into an approval"):

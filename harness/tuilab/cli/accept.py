@@ -45,6 +45,7 @@ def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) ->
         changes = changes_for(lab, acceptance.book, catalog, lab.files_with(acceptance.new))
         changes.apply(force)
     click.echo(
+        f"{', '.join(options.short_path(store.root) for store in stores)}: "
         f"{len(acceptance.new)} accepted, {len(acceptance.equal)} equal to the record; "
         f"{len(changes.paths)} files changed"
     )

@@ -39,6 +39,14 @@ class Tui(SafeVerbs):
         super().expect_no_text(text, during=0)
         self._journal.claim("no_text", _source(text), during=during)
 
+    def expect_style(self, text: Text, timeout: float | None = None, **style: str | bool) -> None:
+        super().expect_style(text, timeout, **style)
+        self._journal.claim("style", _source(text), *(f"{name}={value}" for name, value in style.items()))
+
+    def expect_cursor(self, column: int, row: int, timeout: float | None = None) -> None:
+        super().expect_cursor(column, row, timeout)
+        self._journal.claim("cursor", column, row)
+
     def expect_title(self, text: Text, timeout: float | None = None) -> None:
         match = self.wait_for(
             lambda screen: _search(text, screen.title), f"a title with {_source(text)!r}", timeout

@@ -30,6 +30,8 @@ _PHRASES = {
     "expect_gone": "{all} goes",
     "expect_no_text": "no {all} for {time}",
     "expect_title": "title {all}",
+    "expect_style": "styled {all}",
+    "expect_cursor": "cursor at {all}",
     "expect_state": "{words}",
     "expect_dialog": "{first} dialog",
     "expect_still": "still {words} after {time}",

@@ -17,6 +17,7 @@ import psutil
 
 from tuilab.agents.npm import NotPublished
 from tuilab.errors import TuilabError
+from tuilab.runs import capacity
 from tuilab.runs.scenario import describe
 from tuilab.terminal.enclosure import sweep_abandoned
 
@@ -52,8 +53,7 @@ class Pool:
         self, jobs: int | None = None, on_tick: Callable[[list[str]], None] = lambda _: None
     ) -> None:
         self._jobs, self._on_tick = jobs, on_tick
-        self._cores = (
-            len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._cores, self._memory_mb = capacity.cores(), capacity.free_memory_mb() * 0.8
         )
         self._memory_mb = psutil.virtual_memory().available * 0.8 / 2**20
         self._waiting: deque[Task[Any]] = deque()
