@@ -16,7 +16,7 @@ from tuilab.terminal.widths import clusters
 _ATTRIBUTES = ("bold", "faint", "italic", "underline", "strike", "overline", "hidden")
 _COLOUR = re.compile(r"(#[0-9a-f]{6})|(bright)?(black|red|green|yellow|blue|magenta|cyan|white)")
 # A browser takes any other character from a font of another width, which would shift the row.
-_IN_EVERY_MONOSPACE_FONT = re.compile(r"[ -~─│]*")
+_IN_EVERY_MONOSPACE_FONT = re.compile(r"[ -~·•…─│═║█▀▄]*")
 
 
 def screen_html(capture: Capture, rows: slice = slice(None), marked: Container[int] = ()) -> Markup:
