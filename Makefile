@@ -46,9 +46,10 @@ soak: ## The long tests
 	@$(PREPARE) test
 	@$(WITH_VENV) pytest -m soak $(ARGS)
 
-bench: ## Measure Terminal against its peers
-	@$(PREPARE) run
+bench: ## Measure Terminal against its peers, and time the commands
+	@$(PREPARE) bench
 	@$(WITH_VENV) python -m bench.terminal $(ARGS)
+	@$(WITH_VENV) python -m bench.commands
 
 lock: ## Pin the newest versions that pyproject.toml allows
 	$(PYTHON) -m venv --clear .tuilab/lock

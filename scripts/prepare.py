@@ -35,6 +35,7 @@ TARGETS = {
     "site": Needs(),
     "run": Needs(programs=("tmux", "npm")),
     "lint": Needs("[dev]"),
+    "bench": Needs("[dev]", ("tmux", "npm")),
     "picture": Needs("[dev]", ("chromium",)),
     "test": Needs("[dev]", ("tmux", "npm", "git"), ("less", "vim", "htop", "chromium", "actionlint")),
 }
