@@ -139,3 +139,8 @@ def test_a_script_beside_its_profile_runs_a_turn(load, tmp_path):
         tui.expect_records("prompt", "call", "result", "answer")
         written = json.loads((lab.home / ".toy/config.json").read_text())
         assert written == {"base": {"url": f"http://127.0.0.1:{lab.bench.enclosure.port}/v1"}}
+
+
+def test_the_manual_shows_the_example_as_it_is():
+    example = EXAMPLE.read_text("utf-8").partition("\n")[2]
+    assert f"```toml\n{example}```" in (ROOT / "docs/profiles.md").read_text("utf-8")
