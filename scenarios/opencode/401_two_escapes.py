@@ -26,7 +26,6 @@ def apart(lab: Lab) -> None:
     with lab.step("Esc", table=WAYS):
         tui.press("Escape")
         tui.expect_text(ARMED)
-        tui.save_screen("interrupt-armed", state="busy")
         assert not answer.dropped.is_set()
     with lab.step("Esc again", table=WAYS):
         tui.press("Escape")
@@ -45,7 +44,7 @@ def together(lab: Lab) -> None:
     with lab.step("Esc Esc in one write", table=WAYS):
         tui.press("Escape", "Escape", guarded=False)
         tui.expect_still("busy", during=1)
-        tui.expect_no_records(during=0)
+        tui.expect_no_records()
         assert not answer.dropped.is_set()
         lab.observe("armed", tui.has_text(ARMED))
 
@@ -56,6 +55,7 @@ def too_late(lab: Lab) -> None:
     tui, answer = streaming(lab)
     tui.press("Escape")
     tui.expect_text(ARMED)
+    tui.save_screen("interrupt-armed", state="busy")
     tui.expect_gone(ARMED)
     with lab.step("Esc after the hint has gone", table=WAYS):
         tui.press("Escape")

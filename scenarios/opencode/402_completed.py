@@ -63,4 +63,4 @@ def rejected(lab: Lab) -> None:
         tui.expect_records(*REFUSED)
         tui.expect_state("idle")
         tui.expect_no_request()
-        tui.expect_no_file("made", during=0)
+        tui.expect_no_file("made")

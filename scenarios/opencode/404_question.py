@@ -34,7 +34,7 @@ def digit(lab: Lab) -> None:
         tui.expect_records("tool.completed", "step-finish", "assistant.tool-calls", *ANSWERED)
         tui.expect_state("idle")
         tui.expect_text("Blue")
-        tui.expect_no_text("Red", during=0)
+        tui.expect_no_text("Red")
         tui.save_screen("question-answered", state="idle")
 
 

@@ -90,7 +90,7 @@ def restyled(lab: Lab) -> None:
     tui.expect_text(answer.text)
     tui.expect_title(TITLE)
     tui.expect_text("[⋯]")
-    tui.expect_no_text("╹", during=0)
+    tui.expect_no_text("╹")
     tui.save_screen("transparent-streaming", state="busy")
     answer.release()
     tui.expect_records("user", "text", *ANSWERED)
@@ -105,12 +105,13 @@ def quoted(lab: Lab) -> None:
     """An answer that quotes an approval or the busy footer, or asks for a yes or no, leaves opencode idle."""
     tui = lab.launch()
     for name, sign, text in QUOTES:
-        tui.submit(f"Show the {name}.", reply=Say(text))
-        tui.expect_records("user", "text", *ANSWERED)
-        tui.expect_text(sign)
-        tui.await_steady(0.5)
-        tui.expect_state("idle")
-        tui.save_screen(name, state="idle")
+        with lab.step(name.replace("-", " "), table="Answers that look like another state"):
+            tui.submit(f"Show the {name}.", reply=Say(text))
+            tui.expect_records("user", "text", *ANSWERED)
+            tui.expect_text(sign)
+            tui.await_steady(0.5)
+            tui.expect_state("idle")
+            tui.save_screen(name, state="idle")
 
 
 @fact.case

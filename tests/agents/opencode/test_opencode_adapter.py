@@ -1,0 +1,34 @@
+import platform
+
+import pytest
+
+from tuilab import TuilabError, classify
+from tuilab.agents.opencode.adapter import ADAPTER
+from tuilab.scoring.corpus import read_corpus
+
+
+@pytest.mark.parametrize(
+    ("libc", "build"), [("glibc", "linux-x64-baseline"), ("", "linux-x64-baseline-musl")]
+)
+def test_the_build_fits_the_machine(tmp_path, monkeypatch, libc, build):
+    monkeypatch.setattr(platform, "system", lambda: "Linux")
+    monkeypatch.setattr(platform, "libc_ver", lambda: (libc, ""))
+    for name in ("ai", "linux-x64", "linux-x64-musl", "linux-x64-baseline", "linux-x64-baseline-musl"):
+        (tmp_path / f"opencode-{name}/bin").mkdir(parents=True)
+        (tmp_path / f"opencode-{name}/bin/opencode").touch()
+    assert ADAPTER.installed_program(tmp_path).command == (f"{tmp_path}/opencode-{build}/bin/opencode",)
+
+
+def test_the_wrapper_alone_is_no_build(tmp_path):
+    (tmp_path / "opencode-ai/bin").mkdir(parents=True)
+    (tmp_path / "opencode-ai/bin/opencode").touch()
+    with pytest.raises(TuilabError, match="no opencode binary"):
+        ADAPTER.installed_program(tmp_path)
+
+
+def test_the_preselected_option_shows_in_colour_and_never_without():
+    dialogs = [sample for sample in read_corpus(agents=["opencode"]) if sample.label.options]
+    assert dialogs
+    for sample in dialogs:
+        assert classify(sample.capture(ansi=True), agent="opencode").selected == sample.label.options[0]
+        assert classify(sample.capture(ansi=False), agent="opencode").selected is None

@@ -1,0 +1,123 @@
+import json
+import shlex
+
+import msgspec
+import psutil
+import pytest
+from click.testing import CliRunner
+
+from tuilab.cli import main
+from tuilab.lab.waiting import look_until
+from tuilab.states.label import Label
+
+NASTY_TITLE = "$(touch pwned); {} {agent} 'x"
+
+
+def add_screen(run, name, state, text, title="", agent="toy"):
+    folder = run / "screens" / agent
+    folder.mkdir(parents=True, exist_ok=True)
+    label = Label(1, agent, "1.0.0", state, "command" * (state == "dialog"), [], title, (80, 24), [])
+    (folder / f"{name}.json").write_bytes(msgspec.json.encode(label))
+    (folder / f"{name}.txt").write_text(text, "utf-8")
+    (folder / f"{name}.ansi").write_text(f"\x1b[1m{text}", "utf-8")
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    add_screen(tmp_path, "a", "idle", "Ready\n")
+    add_screen(tmp_path, "b", "busy", "busy\n")
+    add_screen(tmp_path, "c", "dialog", "dialog\n", NASTY_TITLE)
+    return tmp_path
+
+
+def score(run, detector, *options):
+    return CliRunner().invoke(main, ["score", detector, str(run), *options])
+
+
+def shell(script):
+    return f"sh -c {shlex.quote(script)} sh {{}} {{title}} {{agent}}"
+
+
+def missed(result):
+    return [(one["screen"], one["answer"]) for one in json.loads(result.stdout)["missed"]]
+
+
+@pytest.mark.parametrize("detector", ["cat {}", "cat"])
+def test_a_right_detector_passes(run, detector):
+    result = score(run, detector, "--map", "ready=idle", "--min", "100")
+    assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "3 of 3 right (100.0%)")
+
+
+def test_a_dialog_called_idle_fails_and_is_listed_first(run):
+    result = score(run, "echo idle")
+    assert result.exit_code == 1
+    assert result.stdout.index("toy/c: command dialog, called idle") < result.stdout.index("toy/b: busy")
+    assert [row.split() for row in result.stdout.splitlines()[1:4]] == [
+        ["idle", "1", ".", "."],
+        ["busy", "1", ".", "."],
+        ["dialog", "1", ".", "."],
+    ]
+
+
+@pytest.mark.parametrize(("least", "status"), [("66", 0), ("67%", 1), ("0.6", 0), ("0.7", 1), ("nan", 2)])
+def test_the_least_score(run, least, status):
+    assert score(run, "cat {}", "--min", least).exit_code == status
+
+
+def test_a_crash_a_flood_and_a_hang_are_wrong_and_leave_no_process(run):
+    script = (
+        "case $(cat) in Ready) echo idle; exit 3;; busy) yes busy;; *) sleep 60 & echo $! > pid; wait;; esac"
+    )
+    result = score(run, shell(script), "--timeout", "1", "--json", "--jobs", "3")
+    assert missed(result) == [("toy/c", "(time-out)"), ("toy/a", "(crash)"), ("toy/b", "(time-out)")]
+    child = int((run / "pid").read_text())
+
+    def is_gone():
+        try:
+            return psutil.Process(child).status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert look_until(is_gone, 10)
+
+
+def test_arguments_stay_text_and_the_file_gives_nothing_away(run):
+    script = 'printf "%s|%s|%s|%s\\n" "$(ls "${1%/*}")" "$(head -c 1 "$1")" "$2" "$3" >> seen; echo busy'
+    score(run, shell(script), "--ansi", "--jobs", "1")
+    assert (run / "seen").read_text().splitlines()[1:] == [
+        "screen.ansi|\x1b||toy",
+        f"screen.ansi|\x1b|{NASTY_TITLE}|toy",
+    ]
+    assert not (run / "pwned").exists()
+
+
+def test_a_screen_that_only_its_title_shows_busy_is_scored_apart(run):
+    add_screen(run, "streaming", "busy", "• An answer\n\n›\n\n  a-model · ~/work\n", "⠋ work", "codex")
+    blind = json.loads(score(run, "echo idle", "--json").stdout)
+    assert (blind["screens"], [one["screen"] for one in blind["apart"]]) == (3, ["codex/streaming"])
+    assert missed(score(run, shell("echo idle"), "--json", "--agent", "codex")) == [
+        ("codex/streaming", "idle")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["no-such-detector {}"], "not a program"),
+        ([""], "not a program"),
+        (["cat 'x"], "cannot split"),
+        (["cat {} | head"], "no shell"),
+        (["cat", "--map", "ready=done"], "WORD=STATE"),
+        (["cat", "--map", "a=idle,a=busy"], "both idle and busy"),
+        (["cat", "--agent", "toy@2.0.0"], "no screens of toy@2.0.0"),
+    ],
+)
+def test_wrong_usage(run, arguments, message):
+    result = score(run, *arguments)
+    assert result.exit_code == 2 and message in result.stderr
+
+
+def test_a_folder_with_no_screens_is_no_pass(tmp_path):
+    result = score(tmp_path, "cat")
+    assert result.exit_code == 2 and "no labelled screens" in result.stderr
