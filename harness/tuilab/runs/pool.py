@@ -54,8 +54,6 @@ class Pool:
     ) -> None:
         self._jobs, self._on_tick = jobs, on_tick
         self._cores, self._memory_mb = capacity.cores(), capacity.free_memory_mb() * 0.8
-        )
-        self._memory_mb = psutil.virtual_memory().available * 0.8 / 2**20
         self._waiting: deque[Task[Any]] = deque()
         self._workers: dict[Connection, _Worker] = {}
 
