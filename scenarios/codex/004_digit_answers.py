@@ -1,4 +1,6 @@
-from tuilab import Ask, Fact, Lab, Say
+import re
+
+from tuilab import Ask, Fact, Hold, Lab, Say, Tui
 
 from ._turns import COMMAND_OPTIONS, ask_to_run, expect_completion, launch, write_draft
 
@@ -16,6 +18,13 @@ fact = Fact(
 
 DIALOGS = "A digit, with no Enter"
 PLAN = "<proposed_plan>\n# Plan\n- Paint it.\n</proposed_plan>"
+
+
+def in_plan_mode(lab: Lab) -> Tui:
+    tui = launch(lab)
+    tui.press("BTab")
+    tui.expect_text("Plan mode")
+    return tui
 
 
 @fact.case(live=True, smoke=True)
@@ -45,21 +54,35 @@ def menu(lab: Lab) -> None:
 
 
 @fact.case
-def plan_mode(lab: Lab) -> None:
-    """In Plan mode a digit answers the model's question, and then the offer to carry out the plan."""
-    tui = launch(lab)
-    tui.press("BTab")
-    tui.expect_text("Plan mode")
-    tui.submit("Plan the painting.", reply=[Ask("Which colour?", ["Red", "Blue"]), Say(PLAN)])
+def question(lab: Lab) -> None:
+    """In Plan mode a digit answers the model's question. Some releases first need Shift+Left to open it."""
+    thinking = Hold("")
+    tui = in_plan_mode(lab)
+    tui.submit("Plan the painting.", reply=[Ask("Which colour?", ["Red", "Blue"]), thinking])
+    lab.observe("the question opens by itself", opens := "request_user_input" in lab.tools)
+    if not opens:
+        tui.expect_text("? 1 question")
+        tui.press("S-Left")
     tui.expect_dialog("question")
-    tui.save_screen("question", state="dialog", kind="question", options=("Red", "Blue", "None of the above"))
+    options = ("Red", "Blue", "None of the above" if opens else "Other")
+    tui.save_screen("question", state="dialog", kind="question", options=options)
     with lab.step("`2` on a question", table=DIALOGS):
         tui.press("2")
-        tui.expect_text("answer: Blue")
-        tui.expect_records("task_complete", among_others=True)
-        tui.expect_dialog("plan")
-        options = ("Yes, implement", "Yes, clear context", "No, stay")
-        tui.save_screen("plan", state="dialog", kind="plan", options=options)
+        tui.expect_gone("› 1. Red")
+        thinking.release()
+        tui.expect_text(re.compile(r"(?m)(?:answer: |(?<=^  ))Blue$"))
+        expect_completion(tui)
+
+
+@fact.case
+def plan(lab: Lab) -> None:
+    """A turn that ends in a plan leaves a dialog open, and a digit answers that too."""
+    tui = in_plan_mode(lab)
+    tui.submit("Plan the painting.", reply=Say(PLAN))
+    tui.expect_records("task_complete", among_others=True)
+    tui.expect_dialog("plan")
+    options = ("Yes, implement", "Yes, clear context", "No, stay")
+    tui.save_screen("plan", state="dialog", kind="plan", options=options)
     with lab.step("`3` (stay in Plan mode) on the plan", table=DIALOGS):
         tui.press("3")
         tui.expect_state("idle")

@@ -9,9 +9,9 @@ fact = Fact(
     "Codex's title tells its state when the screen does not",
     agent="codex",
     mechanism="""
-    The busy line is hidden while text streams, and the box never leaves, so the text of a streaming screen
-    is that of an idle one. Read the terminal's title too: in tmux, `#{pane_title}`. Since the spinner keeps
-    redrawing it, waiting for the output to fall silent says nothing about an answer's progress.
+    The busy line is hidden while text streams, and the box never leaves, so unless its footer offers to
+    interrupt, a streaming screen reads like an idle one. Read the terminal's title too: in tmux,
+    `#{pane_title}`. Since the spinner keeps redrawing it, the output never falls silent during a turn.
     """,
 )
 
@@ -27,7 +27,8 @@ def title(lab: Lab) -> None:
     with lab.step("An answer streams", table=STATES):
         answer = stream(tui)
         tui.expect_that("the title starts with a spinner", lambda: SPINNER.search(tui.screen.title))
-        tui.expect_gone("esc to interrupt")
+        tui.expect_gone("Working (")
+        lab.observe("the footer offers to interrupt", tui.has_text("esc to interrupt"))
         tui.expect_text(EMPTY_BOX)
         tui.expect_records("task_started", among_others=True)
         tui.save_screen("streaming", state="busy", quote=True)

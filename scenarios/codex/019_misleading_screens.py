@@ -53,7 +53,7 @@ def own_status_line(lab: Lab) -> None:
     tui.save_screen("own-status-line", state="idle")
     stream(tui)
     with lab.step("An answer streams under another status line", table=SCREENS):
-        tui.expect_gone("esc to interrupt")
+        tui.expect_gone("Working (")
         tui.expect_still("busy", during=0.2)
         tui.save_screen("streaming-own-status-line", state="busy")
 

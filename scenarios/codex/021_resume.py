@@ -14,7 +14,7 @@ fact = Fact(
 
 
 def expect_resumed(tui: Tui) -> None:
-    tui.expect_text("› Run `touch made`")
+    tui.expect_text("Conversation interrupted")
     tui.expect_state("idle")
     tui.expect_no_request()
     tui.expect_no_file("made", during=0)

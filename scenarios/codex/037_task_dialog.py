@@ -34,9 +34,7 @@ ANSWERS = "The answers to the dialog"
 
 
 def observe_command_row(lab: Lab, tui: Tui) -> None:
-    row = tui.wait_for(
-        lambda screen: re.search(r"(?m)^\S (?:Exited|Ran) .*", screen.text), "the command's row"
-    )
+    row = tui.wait_for(lambda screen: re.search(r"\S (?:Exited|Ran) .*", screen.text), "the command's row")
     lab.observe("the command's row", row[0])
 
 

@@ -25,12 +25,15 @@ def call_for(action: Run | Edit | Ask, request: Request) -> ToolCall:
 
 
 def _question(ask: Ask, request: Request) -> ToolCall:
-    """Codex puts it to the operator in Plan mode only."""
-    if "request_user_input" not in request.tools:
-        raise Unsupported("this release offers no `request_user_input` tool")
-    options = [{"label": label, "description": ""} for label in ask.options]
-    question = {"id": "question", "header": "Question", "question": ask.question, "options": options}
-    return ToolCall("request_user_input", {"questions": [question]})
+    """The first tool works in Plan mode only. The second does not hold the turn up."""
+    if (tool := "request_user_input") in request.tools:
+        options = [{"label": label, "description": ""} for label in ask.options]
+        question = {"id": "question", "header": "Question", "question": ask.question, "options": options}
+    elif (tool := "request_user_input_async") in request.tools:
+        question = {"title": ask.question, "options": list(ask.options)}
+    else:
+        raise Unsupported("this release offers no question tool")
+    return ToolCall(tool, {"questions": [question]})
 
 
 def _call(tool: str, arguments: dict[str, object] | str, request: Request) -> ToolCall:
