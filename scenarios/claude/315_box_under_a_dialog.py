@@ -32,6 +32,7 @@ def pasted(lab: Lab, columns: int) -> None:
     with lab.step("Enter"):
         tui.press("Enter")
         tui.expect_records("enqueue")
+        tui.expect_text("❯ 1. Yes")
         tui.expect_still("dialog", "command")
         tui.expect_no_file("made", during=0.1)
     with lab.step("`1`"):
@@ -55,7 +56,7 @@ def key_by_key(lab: Lab) -> None:
 
 @fact.case
 def draft_first(lab: Lab) -> None:
-    """A dialog that arrives above a draft does not take a digit until the draft is gone."""
+    """A dialog that arrives above a draft does not take a digit until a moment after the draft is gone."""
     job = lab.job()
     options = ("Red", "Blue", "Type something")
     tui = lab.launch()
@@ -74,6 +75,6 @@ def draft_first(lab: Lab) -> None:
         tui.expect_still("dialog", "question")
     with lab.step("Ctrl+U, then `1`"):
         tui.press("C-u")
-        tui.expect_gone(WAITING)
+        tui.expect_text("❯ 1. Red")
         tui.press("1")
         await_turn_end(tui)
