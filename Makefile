@@ -46,10 +46,11 @@ soak: ## The long tests
 	@$(PREPARE) test
 	@$(WITH_VENV) pytest -m soak $(ARGS)
 
-bench: ## Measure Terminal against its peers, and time the commands
+bench: ## Measure Terminal against its peers, the commands and the classifier
 	@$(PREPARE) bench
 	@$(WITH_VENV) python -m bench.terminal $(ARGS)
 	@$(WITH_VENV) python -m bench.commands
+	@$(WITH_VENV) python -m bench.classifier
 
 lock: ## Pin the newest versions that pyproject.toml allows
 	$(PYTHON) -m venv --clear .tuilab/lock

@@ -39,7 +39,7 @@ def main(site: Path, folder: Path) -> None:
             page.goto((site / "agents.html").resolve().as_uri())
             page.locator(".filter input").fill("101 while")
             tables = "#fact-101 .card:visible"
-            photograph(page, tables, f"{tables} >> nth=-1", folder / f"keys-{scheme}.png")
+            photograph(page, "#fact-101 h2", f"{tables} >> nth=-1", folder / f"keys-{scheme}.png")
 
 
 if __name__ == "__main__":

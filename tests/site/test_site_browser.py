@@ -11,6 +11,9 @@ from tuilab.report.site.pages import Site
 
 pytestmark = pytest.mark.skipif(not find("chromium"), reason="there is no Chromium on PATH")
 
+# As long as Playwright waits for everything else: a busy machine loads a page slowly.
+expect.set_options(timeout=30_000)
+
 FACT = "facts/001-ctrl-c-stops-a-turn.html"
 CHANGE = "changes/alpha-1.10.0.html"
 PAGES = ["index.html", "agents.html", "changes.html", "screens.html", "data.html", FACT, CHANGE]
@@ -102,6 +105,15 @@ def test_a_step_has_its_key_records_and_screen_in_colour(visit):
     expect(step.get_by_text("Banner")).to_have_css("color", "rgb(255, 100, 0)")
     expect(step.get_by_text("Banner")).to_have_css("font-weight", "700")
     expect(step.get_by_text("reversed")).to_have_css("background-color", "rgb(217, 222, 230)")
+
+
+def test_the_conditions_are_folded_and_the_findings_are_not(visit):
+    page = visit(FACT)
+    expect(page.get_by_text("It stops.")).to_be_visible()
+    conditions = page.get_by_text("The model was scripted.").first
+    expect(conditions).to_be_hidden()
+    page.get_by_role("link", name="Measured", exact=True).click()
+    expect(conditions).to_be_visible()
 
 
 def test_wide_characters_keep_their_columns(visit):

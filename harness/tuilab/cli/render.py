@@ -46,9 +46,7 @@ def command(check: bool, html: Path | None, force: bool) -> None:
         if not check:
             changes.apply(force)
     if html and not check:
-        click.echo(
-            f"{len(book)} facts, {len(changes.paths)} files changed: {(html / 'index.html').resolve()}"
-        )
+        click.echo(f"{options.short_path(html / 'index.html')}: {len(changes.paths)} files changed")
         return
     for path in changes.paths:
         click.echo(f"{'out of date' if check else 'updated'}: {options.short_path(path)}")

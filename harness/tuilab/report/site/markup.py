@@ -13,6 +13,8 @@ from tuilab.report.site.timelines import slug
 
 # No HTML, so that text stays text, and no images, so that a page asks nothing of the network.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+# A reader comes for the findings, which follow this section.
+_FOLDED = "Measured"
 
 
 @dataclass
@@ -36,6 +38,8 @@ def article(markdown: str, links: Mapping[str, str], quotes: Mapping[str, Markup
         if token.type == "heading_open" and token.tag == "h2":
             name = tokens[index + 1].content
             token.attrs["id"] = anchor = slug("-".join(name.lower().split()))
+            shown += [_html("</details>")] * (list(sections.values())[-1:] == [_FOLDED])
+            shown += [_html('<details class="folded"><summary>')] * (name == _FOLDED)
             sections[anchor] = name
         for link in (child for child in token.children or () if child.type == "link_open"):
             link.attrs["href"] = links.get(unquote(str(link.attrs["href"])), link.attrs["href"])
@@ -43,6 +47,8 @@ def article(markdown: str, links: Mapping[str, str], quotes: Mapping[str, Markup
             shown += [_html('<div class="scroll">'), token]
         elif token.type == "table_close":
             shown += [token, _html("</div>")]
+        elif token.type == "heading_close" and token.tag == "h2" and tokens[index - 1].content == _FOLDED:
+            shown += [token, _html("</summary>")]
         elif token.type == "fence" and (quote := quotes.get(token.content.strip("\n"))):
             shown.append(_html(quote))
         else:
