@@ -31,6 +31,8 @@ def photograph(page: Page, first: str, last: str, path: Path) -> None:
 
 
 def main(site: Path, folder: Path) -> None:
+    if 'id="fact-101"' not in (site / "agents.html").read_text("utf-8"):
+        sys.exit("The picture shows fact 101, which has no accepted result: tuilab run 101 && tuilab accept")
     with chromium() as browser:
         for scheme in ("light", "dark"):
             page = browser.new_page(
