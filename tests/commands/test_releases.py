@@ -3,6 +3,7 @@ import signal
 
 import psutil
 import pytest
+from terminal.terminal_support import alive
 
 from tuilab.lab.waiting import look_until
 
@@ -57,8 +58,8 @@ def test_a_killed_download_leaves_no_npm_and_is_not_taken_for_a_release(project)
     mark = project.cache / "releases/fake/1.9.0/stalled"
     npm = psutil.Process(int(look_until(lambda: mark.exists() and mark.read_text(), 60)))
     run.kill()
+    assert look_until(lambda: not alive([npm]), 10)
     run.communicate()
-    assert look_until(lambda: not npm.is_running() or npm.status() == psutil.STATUS_ZOMBIE, 10)
     project.tuilab("run", "--agent", "fake@1.9.0")
 
 

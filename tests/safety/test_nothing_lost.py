@@ -1,12 +1,12 @@
 import errno
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from fake_agent.fixtures import INTERRUPT
+from filelock import Timeout
 
 from tuilab.cli import accept
 from tuilab.runs.store import FORMAT, Store
@@ -35,6 +35,8 @@ def test_a_disk_that_fills_at_any_write_leaves_the_record_as_it_was(accepted, mo
         room = iter(range(files))
 
         def write(path, content):
+            with pytest.raises(Timeout):
+                Store(accepted.root).lock().acquire(blocking=False)
             if next(room, None) is None:
                 write_bytes(path, content[:10])
                 raise OSError(errno.ENOSPC, "No space left on device")
@@ -56,10 +58,7 @@ def test_accepts_at_the_same_time_keep_each_other(accepted, tmp_path):
     accepted.scenario('@fact.case(params={"n": [1, 2, 3]})\ndef one(lab, n):\n    assert n\n', number=901)
     for n in (1, 2, 3):
         accepted.tuilab("run", f"901::one[{n}]", "--out", tmp_path / str(n))
-    with Store(accepted.root).lock():
-        accepts = [accepted.start("accept", tmp_path / str(n)) for n in (1, 2, 3)]
-        with pytest.raises(subprocess.TimeoutExpired):
-            accepts[0].wait(2)
+    accepts = [accepted.start("accept", tmp_path / str(n)) for n in (1, 2, 3)]
     assert [(one.communicate(), one.returncode)[1] for one in accepts] == [0, 0, 0]
     assert [len(entry.results) for entry in Store(accepted.root).entries()] == [1, 3]
     accepted.tuilab("render", "--check")
