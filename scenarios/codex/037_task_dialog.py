@@ -33,8 +33,11 @@ fact = Fact(
 ANSWERS = "The answers to the dialog"
 
 
-def observe_command_row(lab: Lab, tui: Tui) -> None:
-    row = tui.wait_for(lambda screen: re.search(r"\S (?:Exited|Ran) .*", screen.text), "the command's row")
+def observe_command_row(lab: Lab, tui: Tui, command: str) -> None:
+    row = tui.wait_for(
+        lambda screen: re.search(rf"[•▸] (?!Running ).*{re.escape(command)}.*", screen.text),
+        "the command's row",
+    )
     lab.observe("the command's row", row[0])
 
 
@@ -65,7 +68,7 @@ def cancel(lab: Lab) -> None:
         tui.expect_records(*ABORT)
         tui.expect_text("Conversation interrupted")
         tui.expect_state("idle")
-        observe_command_row(lab, tui)
+        observe_command_row(lab, tui, "sleep 20")
         lab.observe("the command survives", tui.has_process("sleep", during=1))
 
 
@@ -112,7 +115,7 @@ def escape(lab: Lab) -> None:
         tui.expect_records(*ABORT)
         tui.expect_text("Conversation interrupted")
         tui.expect_state("idle")
-        observe_command_row(lab, tui)
+        observe_command_row(lab, tui, job.command)
         tui.expect_process_lives(job.name)
         tui.save_screen("interrupted", state="idle")
     with lab.step("The command ends"):
