@@ -104,6 +104,7 @@ def session_file(lab: Lab) -> None:
     tui = lab.launch()
     with lab.step("On an approval"):
         tui.submit("Run the job.", reply=[Run(job.command), Say("It ran.")])
+        tui.expect_dialog("command")
         tui.expect_that("the status is `waiting`", lambda: status(lab) == "waiting")
         tui.expect_records("user", "tool_use")
     with lab.step("While the command runs"):

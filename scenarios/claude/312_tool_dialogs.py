@@ -1,3 +1,5 @@
+import re
+
 from tuilab import Ask, Call, Edit, Fact, Lab, Run
 
 from ._turns import APPROVAL, await_turn_end
@@ -12,6 +14,8 @@ fact = Fact(
     """,
 )
 
+# The command's row and the star of the second option are drawn a moment after the dialog.
+ALL_DRAWN = re.compile(r"(?s)\$ \./job.*\./job\s+\*")
 EDIT = ("Yes", "Yes, and switch to accept edits", "No")
 
 
@@ -20,9 +24,9 @@ def command(lab: Lab, columns: int) -> None:
     """A command has four options at any width."""
     tui = lab.launch(size=(columns, 30))
     tui.submit("Run the job.", reply=Run(lab.job().command))
-    options = ("Yes", "Yes, and don", "Yes, and switch", "No")
-    tui.expect_dialog("command", *options)
-    tui.save_screen("command", state="dialog", kind="command", options=options, quote=columns == 100)
+    tui.expect_dialog("command", *APPROVAL)
+    tui.expect_text(ALL_DRAWN)
+    tui.save_screen("command", state="dialog", kind="command", options=APPROVAL, quote=columns == 100)
     with lab.step(f"`1`, at {columns} columns"):
         tui.press("1")
         tui.expect_process("job")
@@ -98,6 +102,7 @@ def task_list(lab: Lab) -> None:
     tui.submit("Plan the work.", reply=[*tasks, Run(job.command)])
     tui.expect_dialog("command", *APPROVAL)
     tui.expect_text("Fix it")
+    tui.expect_text(ALL_DRAWN)
     tui.save_screen("tasks-command", state="dialog", kind="command", options=APPROVAL)
     tui.approve()
     tui.expect_process(job.name)
