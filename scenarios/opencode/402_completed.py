@@ -12,7 +12,8 @@ fact = Fact(
     """,
     mechanism="""
     `completed` means that the tool returned, not that the command succeeded or even ended by itself. Only
-    the message tells an interrupt, by `MessageAbortedError`.
+    the message tells an interrupt, by `MessageAbortedError`. opencode gives an interrupted tool 250 ms to
+    return, and marks one that takes longer as an `error`, so the status depends on the machine's load.
 
     A rejection ends the turn without that mark and without another request to the model. The last message
     finishes with `tool-calls`, exactly as one in the middle of a turn does, so a program that waits for
@@ -23,9 +24,9 @@ fact = Fact(
 ENDS = "How a command ends"
 
 
-@fact.case
+@fact.case(race=3)
 def killed(lab: Lab) -> None:
-    """An interrupt kills the command, and its record says `completed`."""
+    """An interrupt kills the command, and its record says `completed` unless the machine is slow."""
     tui, job = lab.launch(), lab.job()
     ask_to_run(tui, job.command)
     tui.approve()
@@ -35,9 +36,10 @@ def killed(lab: Lab) -> None:
     with lab.step("Esc, Esc", table=ENDS):
         interrupt(tui)
         tui.expect_process_gone(job.name)
-        tui.expect_records("tool.completed", ABORTED)
+        tui.expect_that("the turn is aborted", lambda: tui.has_record(ABORTED))
+        lab.observe_rate("the killed command is `completed`", tui.has_record("tool.completed"))
+        tui.expect_records(ABORTED, racing=("tool.completed", "tool.error"))
         tui.expect_state("idle")
-        tui.save_screen("command-interrupted", state="idle")
 
 
 @fact.case

@@ -1,6 +1,8 @@
+import re
+
 from tuilab import Edit, Fact, Lab, Run, Tui
 
-from ._turns import BUTTONS, SIZES, ask_to_run, resize
+from ._turns import BUTTONS, SIZES, STARTED, ask_to_run, resize
 
 fact = Fact(
     403,
@@ -14,6 +16,7 @@ fact = Fact(
 )
 
 MOVES = "Keys in the approval"
+FORMS = "Forms of the approval"
 CONFIRM = ("Confirm", "Cancel")
 
 
@@ -55,7 +58,7 @@ def struck_through(lab: Lab) -> None:
         tui.reject()
         tui.expect_state("idle")
         tui.expect_that("the command is struck through", lambda: tui.screen.style_of("touch made\n").strike)
-        tui.expect_no_text("eject")
+        tui.expect_no_text(re.compile("[Rr]eject"))
         tui.save_screen("command-rejected", state="idle")
 
 
@@ -83,21 +86,28 @@ def always(lab: Lab) -> None:
 def forms(lab: Lab) -> None:
     """The same buttons ask about an edit and about a file outside the folder, at every size."""
     tui = lab.launch()
-    tui.submit("Write a note.", reply=Edit("note.txt", "first\nsecond\n"))
-    tui.expect_dialog("edit", *BUTTONS)
-    tui.save_screen("edit-approval", state="dialog", kind="edit", options=BUTTONS)
-    tui.reject()
-    tui.submit("Write outside.", reply=Edit("../outside.txt", "first\n"))
-    tui.expect_dialog("permission", *BUTTONS)
-    tui.save_screen("outside-approval", state="dialog", kind="permission", options=BUTTONS)
-    tui.reject()
+    edits = {
+        "an edit": ("edit-approval", "edit", Edit("note.txt", "first\nsecond\n")),
+        "a file outside the folder": ("outside-approval", "permission", Edit("../outside.txt", "first\n")),
+    }
+    for what, (name, kind, edit) in edits.items():
+        with lab.step(what, table=FORMS):
+            tui.submit(f"Write {edit.path}.", reply=edit)
+            tui.expect_dialog(kind, *BUTTONS)
+            tui.expect_records(*STARTED, "tool")
+            tui.save_screen(name, state="dialog", kind=kind, options=BUTTONS)
+        tui.reject()
+        tui.await_steady(0.3)
     ask_to_run(tui, "touch made")
-    tui.press("C-f")
-    tui.expect_text("ctrl+f minimize")
-    tui.save_screen("full-screen-approval", state="dialog", kind="command", options=BUTTONS)
-    tui.press("C-f")
-    tui.expect_text("ctrl+f fullscreen")
-    for size in SIZES:
-        resize(tui, *size)
-        tui.expect_dialog("command", *BUTTONS)
-        tui.save_screen("command-approval", state="dialog", kind="command", options=BUTTONS)
+    with lab.step("a command, and Ctrl+F", table=FORMS):
+        tui.press("C-f")
+        tui.expect_text("ctrl+f minimize")
+        tui.save_screen("full-screen-approval", state="dialog", kind="command", options=BUTTONS)
+    with lab.step("Ctrl+F again", table=FORMS):
+        tui.press("C-f")
+        tui.expect_text("ctrl+f fullscreen")
+    for columns, rows in SIZES:
+        with lab.step(f"at {columns}x{rows}", table=FORMS):
+            resize(tui, columns, rows)
+            tui.expect_dialog("command", *BUTTONS)
+            tui.save_screen("command-approval", state="dialog", kind="command", options=BUTTONS)

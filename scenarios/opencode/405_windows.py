@@ -69,7 +69,7 @@ def run_command(tui: Tui, command: str) -> None:
 
 def close(tui: Tui) -> None:
     tui.press("Escape")
-    tui.expect_state("idle")
+    tui.wait_for(lambda screen: tui.read(screen).state == "idle", "the window to close")
 
 
 @fact.case(smoke=True)
@@ -89,11 +89,12 @@ def palette(lab: Lab) -> None:
         tui.expect_no_request()
         tui.expect_state("dialog", "menu")
     close(tui)
-    for size in SIZES:
-        resize(tui, *size)
-        tui.press("C-p")
-        expect_window(tui, "Commands")
-        tui.save_screen("palette", state="dialog", kind="menu")
+    for columns, rows in SIZES:
+        resize(tui, columns, rows)
+        with lab.step(f"Ctrl+P at {columns}x{rows}", table="The palette at other sizes"):
+            tui.press("C-p")
+            expect_window(tui, "Commands")
+            tui.save_screen("palette", state="dialog", kind="menu")
         close(tui)
 
 

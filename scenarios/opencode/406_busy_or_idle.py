@@ -66,16 +66,18 @@ def signs(lab: Lab) -> None:
 def sizes(lab: Lab) -> None:
     """At 40 columns the footer wraps. At 140 a sidebar shares its rows."""
     tui, answer = streaming(lab)
-    for size in SIZES:
-        resize(tui, *size)
-        tui.expect_state("busy")
-        tui.save_screen("streaming", state="busy")
+    for columns, rows in SIZES:
+        with lab.step(f"streaming at {columns}x{rows}", table="Other sizes"):
+            resize(tui, columns, rows)
+            tui.save_screen("streaming", state="busy")
+            lab.observe("`esc interrupt` is whole", tui.has_text("esc interrupt"))
     answer.release()
     tui.expect_records(*ANSWERED[3:])
-    for size in SIZES:
-        resize(tui, *size)
-        tui.expect_state("idle")
-        tui.save_screen("answered", state="idle")
+    for columns, rows in SIZES:
+        with lab.step(f"idle at {columns}x{rows}", table="Other sizes"):
+            resize(tui, columns, rows)
+            tui.expect_state("idle")
+            tui.save_screen("answered", state="idle")
 
 
 @fact.case

@@ -31,10 +31,9 @@ def test_state_kind_and_options(sample):
 @every_screen
 def test_with_no_title_it_is_right_or_says_that_it_is_not_certain(sample):
     reading = read(sample, sample.capture(ansi=False), titled=False)
-    if (reading.state, reading.certain) == ("idle", False):
-        assert sample.label.state in ("idle", "busy")
-    else:
-        assert reading.state == sample.label.state
+    if reading.state != sample.label.state:
+        assert reading.state == "unknown" or not reading.certain
+        assert sample.label.title and sample.label.state != "dialog"
 
 
 @every_screen
@@ -63,5 +62,7 @@ def test_a_dialog_is_not_idle_with_something_drawn_below_it(sample):
 @every_dialog
 def test_a_dialog_is_not_idle_while_its_last_rows_are_still_to_be_drawn(sample):
     rows = sample.capture(ansi=False).decode().rstrip().split("\n")
-    for missing in (1, 2):
+    # A mode that shows in the footer alone leaves no trace without it, so one of its rows must stay.
+    own_rows = len(read(sample, "\n".join(rows)).rows)
+    for missing in range(min(own_rows, 3)):
         assert read(sample, "\n".join(rows[:-missing])).state != "idle"

@@ -33,8 +33,8 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True):
     """Headings by kind. The nearest one above `rows` names the dialog."""
     option: str = ""
     """A pattern with a group `label`, and perhaps `key`, `shortcut` and `marker`."""
-    option_row: str = ""
-    """Options are looked for only in the rows that match this."""
+    option_row: str = r"\w"
+    """Options are looked for only in the rows that match this. Padding makes many a pattern backtrack."""
     highlight: bool = False
     """The selected option has no marker, only a background of its own."""
     keys: list[str] = []

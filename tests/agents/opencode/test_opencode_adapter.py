@@ -32,3 +32,8 @@ def test_the_preselected_option_shows_in_colour_and_never_without():
     for sample in dialogs:
         assert classify(sample.capture(ansi=True), agent="opencode").selected == sample.label.options[0]
         assert classify(sample.capture(ansi=False), agent="opencode").selected is None
+
+
+def test_a_tools_end_races_only_with_an_abort():
+    assert ADAPTER.racing_records(["tool.error", "step-finish"]) == ()
+    assert "tool.completed" in ADAPTER.racing_records(["tool.error", "assistant.MessageAbortedError"])

@@ -2,6 +2,7 @@
 
 import json
 import platform
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ _TABLES = (
         "part", "data.type", ("data.state.status",), ("pending", "running"), "time_created", "time_updated"
     ),
 )
+_TOOL_ENDS = ("tool.completed", "tool.error")
 _SWITCHED_OFF = (
     "OPENCODE_DISABLE_MODELS_FETCH",
     "OPENCODE_DISABLE_DEFAULT_PLUGINS",
@@ -65,6 +67,11 @@ class Opencode(Adapter):
 
     def records(self, home: Path) -> RecordSource:
         return SqliteRows(home / ".local/share/opencode/opencode.db", _TABLES)
+
+    def racing_records(self, added: Sequence[str]) -> Sequence[str]:
+        # An aborted tool has 250 ms to return. One that misses that, as under load, is marked as an error.
+        aborted_a_tool = "assistant.MessageAbortedError" in added and any(end in added for end in _TOOL_ENDS)
+        return _TOOL_ENDS if aborted_a_tool else ()
 
     def is_turn(self, request: Request) -> bool:
         return bool(request.tools)
