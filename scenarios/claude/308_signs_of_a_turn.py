@@ -93,6 +93,7 @@ def retry(lab: Lab) -> None:
     with lab.step("The model answers 429"):
         tui.submit("Say hello.", reply=Repeat(HttpError(429, {"retry-after": "40"})))
         tui.expect_text("retrying in")
+        tui.expect_records("user", among_others=True)
         tui.expect_still("busy")
         tui.save_screen("retrying", state="busy")
 

@@ -17,6 +17,7 @@ def stream(tui: Tui, prompt: str = "Write a long answer.") -> Hold:
     answer = Hold("The answer starts here.\n\nIt goes on.\n")
     tui.submit(prompt, reply=answer)
     tui.expect_text("It goes on.")
+    tui.expect_records("user")
     return answer
 
 

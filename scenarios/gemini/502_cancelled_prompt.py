@@ -27,7 +27,6 @@ def next_request(lab: Lab, first_turn: str) -> None:
             tui.press("Escape")
             tui.expect_records("info", "$rewindTo", any_order=True)
             await_turn_end(tui, "Request cancelled.")
-            tui.save_screen("cancelled", state="idle")
         else:
             answer.release()
             tui.expect_records("gemini")
