@@ -22,15 +22,14 @@ KINDS = {
     "/memory": "memory",
     "/effort": "effort",
 }
+PANELS = [*((command, 100) for command in KINDS), ("/model", 50)]
 OPTIONS = {
     "/model": ("Default", "Opus", "Fable", "Sonnet", "Haiku"),
     "/theme": ("Auto", *("Dark mode", "Light mode") * 3, "New custom theme"),
 }
 
 
-@fact.case(
-    params=[*({"command": one, "columns": 100} for one in KINDS), {"command": "/model", "columns": 50}]
-)
+@fact.case(params=[{"command": command, "columns": columns} for command, columns in PANELS])
 def panel(lab: Lab, command: str, columns: int) -> None:
     """The command opens a panel, and one Esc brings the box back."""
     kind = KINDS[command]
