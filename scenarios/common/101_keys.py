@@ -1,7 +1,6 @@
 import re
-from contextlib import suppress
 
-from tuilab import Fact, Lab, ProgramExited, Tui
+from tuilab import Fact, Lab, Tui
 
 fact = Fact(
     101,
@@ -34,12 +33,13 @@ def rows_ending_in_one(tui: Tui) -> int:
 def key(lab: Lab, situation: str, key: str) -> None:
     """Five keys in five situations: the state afterwards, what became of the work, and the records."""
     scene = lab.reach(situation)
-    tui, keys = scene.tui, key.split()
+    tui = scene.tui
     before = rows_ending_in_one(tui)
     with lab.step(KEYS[key], table=SITUATIONS[situation]):
-        # Where the first Ctrl+C exits, the second has nowhere to go.
-        with suppress(ProgramExited):
-            tui.press(*keys, gap=0.3 if len(keys) > 1 else 0)
+        if key == "C-c C-c":
+            tui.press_twice("C-c")
+        else:
+            tui.press(key)
         scene.observe()
         if key == "1" and situation != "approval":
             lab.observe("typed", rows_ending_in_one(tui) > before)

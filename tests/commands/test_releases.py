@@ -109,6 +109,7 @@ def test_diff_of_runs_and_of_releases(project, tmp_path):
     assert "fails at 'Ctrl+C' ≠ holds" in output
     assert any("≠ A task is running" in line for line in output.splitlines())
     project.tuilab("diff", "fake@1.3.0", "fake@1.9.0", status=3)
+    assert "0 accepted, 1 equal" in project.tuilab("accept")
 
 
 def test_bisect_steps_around_bad_releases_and_its_command_reproduces_the_change(project):
@@ -144,7 +145,7 @@ def test_explore_finds_a_dialog_and_writes_cells_that_run(project, tmp_path):
         "busy",
     ]
     assert '-- "C-c" -->' in (tmp_path / "1.9.0/exploration.md").read_text()
-    assert "an exploration is no fact" in project.tuilab("accept", status=2)
+    assert "an exploration is no fact" in project.tuilab("accept", tmp_path / "1.9.0", status=2)
     project.tuilab("run", tmp_path / "1.9.0" / cells["streaming > C-c", "2 (Quit)"]["file"])
 
     explore("1.4.0")

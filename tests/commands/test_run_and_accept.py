@@ -114,6 +114,18 @@ def test_outcomes_that_the_scenario_decides(project, tmp_path):
         def asserts(lab):
             assert lab.agent == "other"
 
+        def check(value):
+            assert value
+
+        @fact.case
+        def in_a_helper(lab):
+            check(lab.agent)
+
+        @fact.case
+        def wrong_type(lab):
+            with lab.step(1):
+                assert lab.agent
+
         @fact.case
         def raises(lab):
             raise KeyError("oops")
@@ -149,6 +161,8 @@ def test_outcomes_that_the_scenario_decides(project, tmp_path):
     assert {case: result["outcome"] for case, result in results.items()} == {
         "empty": "error",
         "asserts": "fails",
+        "in_a_helper": "holds",
+        "wrong_type": "error",
         "raises": "error",
         "lacks": "unsupported",
         "known": "known-fault",
@@ -173,7 +187,7 @@ def test_outcomes_that_the_scenario_decides(project, tmp_path):
         (["run", "--agent", "fake@1.5.0..1.1.0"], "the range is backwards"),
         (["run", "--bin", "tuilab.toml"], "is not an executable file"),
         (["run", "--live"], "marked `live=True`"),
-        (["run", "--out", "."], "folder that no run made"),
+        (["run", "--out", "."], "is a lab"),
         (["accept"], "there is no run yet"),
         (["accept", "agents"], "holds no results"),
     ],
@@ -218,3 +232,14 @@ def test_list_follows_edits(project):
     assert (listed["900"]["title"], listed["900"]["cases"]) == ("A changed fact", ["interrupt"])
     assert "037" in listed
     assert "900::interrupt" in project.tuilab("list", "900")
+
+
+def test_a_file_with_a_facts_number_neither_borrows_nor_replaces_its_results(project):
+    other = project.write("other.py", project.scenario().read_text().replace("first", "other"))
+    (project.root / "scenarios/.#900_fact.py").symlink_to("an editor's lock")
+    project.tuilab("run")
+    project.tuilab("accept")
+    assert project.results(other)["interrupt"]["baseline"] == ""
+    assert "900_fact.py and other.py are both fact 900" in project.tuilab("accept", status=2)
+    project.write("elsewhere/screens/mine.txt", "")
+    assert "folder that no run made" in project.tuilab("run", "--out", "elsewhere", status=2)

@@ -60,7 +60,11 @@ CLAIMS = {
     "lives": ("tui.expect_process_lives('job', 0.05)", ENDING + "tui.expect_process_lives('job')", "to live"),
     "no_process": ("tui.expect_no_process('jo', 0.05)", "tui.expect_no_process('job')", "no process 'job'"),
     "file": ("tui.expect_file('made')", "tui.expect_file('other')", "a file 'other'"),
-    "no_file": ("tui.expect_no_file('other', 0.05)", "tui.expect_no_file('made')", "no file 'made'"),
+    "no_file": (
+        "tui.expect_no_file('other', 0.05)",
+        "tui.expect_no_file('~/work/made')",
+        "no file '~/work/made'",
+    ),
     "requests": (
         ENDING + "tui.expect_requests(1)",
         ENDING + "tui.expect_requests(2)",
@@ -83,6 +87,7 @@ REFUSALS = {
     "state": ("tui.expect_state('ready')", "'ready' is not a state"),
     "key": ("tui.press('Bogus')", "Bogus"),
     "write": ("lab.write('../../x', '')", "outside the case's HOME"),
+    "hook": ("tui.expect_no_hook('Stop')", "no launch listens for the Stop hook"),
     "observe": ("lab.observe('o', object())", "JSON cannot hold"),
 }
 

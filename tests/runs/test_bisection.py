@@ -67,3 +67,10 @@ def test_equal_ends_are_wrong_usage_and_a_broken_end_is_an_error():
         bisect(lambda _, release: result(release=release))
     with pytest.raises(TuilabError, match=r"1\.0\.0 cannot be an end"):
         bisect(lambda minor, release: result("holds" if minor else "error", release))
+
+
+def test_a_release_that_fails_at_another_step_is_not_the_answer():
+    def at(minor, release):
+        return result("fails" if minor == 20 or minor >= 33 else "holds", release, failed_at="AB"[minor > 20])
+
+    assert bisect(at)[0].after == "1.33.0"

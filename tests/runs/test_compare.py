@@ -69,6 +69,11 @@ def test_a_build_prefers_its_own_result():
         (result("fails", failed_at="x"), result("known-fault", failed_at="x"), "known-fault"),
         (result("fails", failed_at="y"), result("known-fault", failed_at="x"), "fails"),
         (result(), result("known-fault", failed_at="x"), "fixed"),
+        (
+            result("fails", failed_at="x"),
+            result("known-fault", failed_at="x", steps=[step("x", known_fault="old")]),
+            "fails",
+        ),
         (result("error", failed_at="x"), result("known-fault", failed_at="x"), "error"),
     ],
 )
@@ -84,6 +89,7 @@ def test_trials_that_disagree_are_flaky_and_show_the_failure():
 
 def test_a_trial_that_could_not_run_is_an_error_and_not_a_flake():
     assert combine_trials([result(), result("error")]).outcome == "error"
+    assert combine_trials([result("error"), result("fails")]).outcome == "fails"
 
 
 def test_rates_add_up():

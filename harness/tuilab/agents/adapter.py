@@ -86,6 +86,8 @@ class Adapter(ABC):
     reject_label: str
     option_keys = ("Up", "Down")
     queue_key = "Enter"
+    exit_cuts_records = False
+    """It may exit before it has written all of a stopped turn's records."""
     has_hooks = False
     has_login = False
 
@@ -129,6 +131,10 @@ class Adapter(ABC):
 
     @abstractmethod
     def records(self, home: Path) -> RecordSource: ...
+
+    def racing_records(self, added: Sequence[str]) -> Sequence[str]:
+        """Those of a step's records that another run may lack, or have in their place."""
+        return ()
 
     @abstractmethod
     def is_turn(self, request: Request) -> bool:

@@ -73,7 +73,7 @@ def command(
     from tuilab.runs.pool import Pool
     from tuilab.runs.result import exit_status
     from tuilab.runs.run import run_into
-    from tuilab.runs.run_folder import fingerprint, run_folder
+    from tuilab.runs.run_folder import fingerprint, make_last, run_folder
 
     catalog = Catalog()
     planner = Planner(catalog, agents, binary, live, every_release)
@@ -88,6 +88,7 @@ def command(
         results = run_into(
             store, catalog, measurements, Pool(jobs, progress.running), trials, progress.result
         )
+    make_last(catalog.root, store.root)
     progress.say(console.summary(results))
     if junit:
         ci.write_junit(junit, results, strict)

@@ -36,6 +36,7 @@ class Bench:
         self._records: list[str] = []
         self._hook_log = self.enclosure.home / ".tuilab-hooks"
         self._last_named: dict[str, psutil.Process | None] = {}
+        self._hook_events: set[str] = set()
         self.claimed_records = 0
         self.hooks_before_step = 0
         self.requests_before_step = 0
@@ -58,7 +59,20 @@ class Bench:
         """The hook's input holds content, so it is thrown away unread."""
         if not event.isidentifier():
             raise UsageError(f"{event!r} is not the name of a hook event")
+        self._hook_events.add(event)
         return f"cat >/dev/null; echo {event} >> {shlex.quote(str(self._hook_log))}"
+
+    def check_listened_for(self, event: str) -> None:
+        if event not in self._hook_events:
+            raise UsageError(f"no launch listens for the {event} hook; give it `hooks=[{event!r}]`")
+
+    def path(self, name: str) -> Path:
+        """A file in the working directory, or with `~/` in HOME."""
+        home = self.enclosure.home
+        path = home / name[2:] if name.startswith("~/") else self.enclosure.work / name
+        if not path.resolve().is_relative_to(home.resolve()):
+            raise UsageError(f"{name!r} is outside the case's HOME")
+        return path
 
     def hooks_fired(self) -> list[str]:
         return self._hook_log.read_text().split() if self._hook_log.exists() else []

@@ -103,6 +103,9 @@ class Fact:
         `live` marks it as fit for the real service, and `smoke` puts it in `run --smoke`.
         """
 
+        if not isinstance(race, int) or not isinstance(time_limit, int | float) or time_limit <= 0:
+            raise UsageError("`race` is a number of trials, and `time_limit` a number of seconds above 0")
+
         def add(function: CaseFunction) -> CaseFunction:
             if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
                 raise UsageError(f"case {function.__name__} must be a plain function")

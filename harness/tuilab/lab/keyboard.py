@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
+from tuilab.errors import ProgramExited
 from tuilab.lab.bench import Bench
 from tuilab.states.reading import Reading
 from tuilab.states.rules import stable_rows
@@ -58,6 +60,16 @@ class Keyboard(Terminal):
             super().press(*burst, gap=gap)
             self._gap_before_enter = self._adapter.enter_gap if burst and len(burst[-1]) == 1 else 0.0
             self._journal.touch()
+
+    def press_twice(self, key: str, gap: float = 0.3) -> None:
+        """An agent that has given the terminal back by then is spared the second, which would be a signal."""
+        self._journal.note("press", key, key, declared=gap)
+        with self._journal.muted():
+            self.press(key)
+            time.sleep(gap)
+            if self.state not in ("unknown", "exited"):
+                with suppress(ProgramExited):
+                    self.press(key, guarded=False)
 
     def type(self, text: str, *, guarded: bool = True) -> None:
         if guarded:

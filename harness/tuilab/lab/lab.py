@@ -9,7 +9,7 @@ from typing import Any, NoReturn, Self
 from tuilab.agents.adapter import Setup
 from tuilab.agents.build import Build
 from tuilab.agents.releases import release_order
-from tuilab.errors import ExpectationFailed, TuilabError, Unsupported, UsageError
+from tuilab.errors import ExpectationFailed, TuilabError, Unsupported
 from tuilab.lab.bench import Bench
 from tuilab.lab.job import Job
 from tuilab.lab.safe_verbs import VerbFailed
@@ -130,11 +130,13 @@ class Lab:
         bench = self.bench
         bench.settle()
         step.records = bench.records()[first_record : bench.mark()]
+        step.racing = sorted({*step.racing, *bench.adapter.racing_records(step.records)})
         if watched := tui or (self.tuis[-1] if self.tuis else None):
             # With tmux gone there is no screen, and the error that says so is already on its way.
             with suppress(TuilabError):
                 reading = watched.reading
                 step.state, step.kind = reading.state, reading.kind
+                step.open_ended |= step.state == "exited" and bench.adapter.exit_cuts_records
                 step.capture = bench.privacy.capture(watched.screen)
         return step
 
@@ -165,9 +167,7 @@ class Lab:
 
     def write(self, name: str, text: str) -> Path:
         """Make a file in the working directory, or with `~/` in HOME."""
-        path = self.home / name[2:] if name.startswith("~/") else self.work / name
-        if not path.resolve().is_relative_to(self.home.resolve()):
-            raise UsageError(f"{name!r} is outside the case's HOME")
+        path = self.bench.path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, "utf-8")
         return path

@@ -221,11 +221,11 @@ class Tui(SafeVerbs):
         return self._bench.process_names()
 
     def expect_file(self, name: str, timeout: float | None = None) -> None:
-        self._eventually((self._bench.enclosure.work / name).exists, f"a file {name!r}", timeout)
+        self._eventually(self._bench.path(name).exists, f"a file {name!r}", timeout)
         self._journal.claim("file", name)
 
     def expect_no_file(self, name: str, during: float = DEFAULT_WINDOW) -> None:
-        self._never((self._bench.enclosure.work / name).exists, f"no file {name!r}", during)
+        self._never(self._bench.path(name).exists, f"no file {name!r}", during)
         self._journal.claim("no_file", name, during=during)
 
     @property
@@ -234,10 +234,12 @@ class Tui(SafeVerbs):
         return self._bench.hooks_fired()[self._bench.hooks_before_step :]
 
     def expect_hook(self, event: str, timeout: float | None = None) -> None:
+        self._bench.check_listened_for(event)
         self._eventually(lambda: event in self.hooks_fired, f"the {event} hook to fire", timeout)
         self._journal.claim("hook", event)
 
     def expect_no_hook(self, event: str, during: float = DEFAULT_WINDOW) -> None:
+        self._bench.check_listened_for(event)
         self._never(lambda: event in self.hooks_fired, f"no {event} hook", during)
         self._journal.claim("no_hook", event, during=during)
 

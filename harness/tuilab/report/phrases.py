@@ -79,7 +79,8 @@ def records_phrase(step: Step) -> str:
     windows = [one.declared or 0 for one in step.events if one.kind == "expect_no_records" and not one.args]
     if not step.records:
         return f"none for {sum(windows):g} s" if windows else "none"
-    return codes(step.records) + (" (in any order)" if step.unordered else "")
+    unclaimed = step.open_ended and not any(event.kind.startswith("expect_records") for event in step.events)
+    return codes(step.records) + (" (these may vary)" if unclaimed else " (in any order)" * step.unordered)
 
 
 def tui_phrase(step: Step) -> str:

@@ -30,6 +30,7 @@ def accept(catalog: Catalog, runs: Sequence[Store], differs: str = "") -> Accept
     for entry in (entry for run in runs for entry in run.entries()):
         if entry.text.explored:
             raise UsageError("an exploration is no fact; make a scenario of one of its cells, and run that")
+        catalog.check_claim_to_number(entry.text)
         texts[entry.text.number] = entry.text
         offered |= {result.key: result for result in entry.results}
     acceptance = Acceptance([])

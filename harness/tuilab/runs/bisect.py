@@ -79,17 +79,7 @@ class Bisection:
 
     def _followed(self, old: Result, new: Result) -> list[Difference]:
         """Only the chosen change counts, so that another one on the way cannot mislead the search."""
-        if self._change.aspect == "outcome" and not (old.failure and new.failure and self._ends_both_fail):
-            same = (old.claims_hold, old.outcome == "unsupported") == (
-                new.claims_hold,
-                new.outcome == "unsupported",
-            )
-            return [] if same else behaviour_differences(old, new)
         return [one for one in behaviour_differences(old, new) if one[:2] == self._change[:2]]
-
-    @property
-    def _ends_both_fail(self) -> bool:
-        return all(self._results[end].failure for end in (self.releases[0], self.releases[-1]))
 
     def _agrees(self, one: Result, other: Result) -> bool:
         return not self._unjudgeable(other) and not self._followed(one, other)
@@ -100,7 +90,7 @@ class Bisection:
             return f"unsupported: {result.reason}"
         if obstacle := _obstacle(result):
             return obstacle
-        if self._change.aspect != "outcome" and verdict(result) != verdict(ends[0]):
+        if verdict(result) not in map(verdict, ends):
             return f"it {verdict(result)}, so the change cannot be seen"
         return ""
 

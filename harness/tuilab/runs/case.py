@@ -5,6 +5,7 @@ import linecache
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
+from types import FunctionType
 
 import msgspec
 
@@ -66,7 +67,12 @@ def run_case(measurement: Measurement) -> Result:
         result = _run_in(lab, measurement)
     trace = msgspec.structs.asdict(lab.bench.journal.trace)
     seconds = round(time.monotonic() - started, 1)
-    return msgspec.structs.replace(result, **trace, target=lab.bench.program.target, seconds=seconds)
+    result = msgspec.structs.replace(result, **trace, target=lab.bench.program.target, seconds=seconds)
+    try:
+        # What could not be read back must not be stored: a step named with a number, for one.
+        return msgspec.json.decode(msgspec.json.encode(result), type=Result)
+    except (TypeError, ValueError, msgspec.MsgspecError) as problem:
+        return measurement.result("error", Failure(f"the scenario gave a value of the wrong type: {problem}"))
 
 
 def _run_in(lab: Lab, measurement: Measurement) -> Result:
@@ -86,19 +92,26 @@ def _run_in(lab: Lab, measurement: Measurement) -> Result:
     claims = [event for event in trace.all_events() if event.kind.startswith("expect")]
     # A step that is watched until it is steady observes its own state and records.
     claims += [event for step in trace.steps for event in step.events if event.kind == "await_steady"]
-    if not (claims or trace.observed or trace.rates or trace.screens or _asserts(measurement.case)):
+    if not (
+        claims or trace.observed or trace.rates or trace.screens or _asserts(measurement.case.function, set())
+    ):
         return measurement.result("error", Failure("the case makes no claim and no observation"))
     faults = [step.known_fault for step in trace.steps if step.known_fault]
     return msgspec.structs.replace(
-        measurement.result("fixed" if faults else "holds"), reason=" ".join(faults[:1])
+        measurement.result("fixed" if faults else "holds"), reason=faults[0] if faults else ""
     )
 
 
-def _asserts(case: Case) -> bool:
-    """A bare `assert` is a claim too, and leaves no mark in the journal."""
+def _asserts(function: object, seen: set[object]) -> bool:
+    """A bare `assert` is a claim too, and leaves no mark in the journal. It may stand in a helper."""
+    if not isinstance(function, FunctionType) or function in seen:
+        return False
+    seen.add(function)
     return any(
-        one.opname == "LOAD_ASSERTION_ERROR" or one.argval is AssertionError
-        for one in dis.get_instructions(case.function)
+        one.opname == "LOAD_ASSERTION_ERROR"
+        or one.argval is AssertionError
+        or (one.opname == "LOAD_GLOBAL" and _asserts(function.__globals__.get(one.argval), seen))
+        for one in dis.get_instructions(function)
     )
 
 

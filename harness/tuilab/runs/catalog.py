@@ -78,12 +78,28 @@ class Catalog:
 
     def accepted(self, scenario: Scenario) -> list[Result]:
         """The baselines of a fact. The lab's own come last, so they win over packaged ones."""
-        roots = [root for root in reversed(self._roots) if root == self.root or scenario.built_in]
         number = scenario.fact.number
+        roots = [root for root in reversed(self._roots) if self._is_record_of(root, scenario)]
         for root in roots:
             if (root, number) not in self._accepted:
                 self._accepted[root, number] = Store(root).results(number)
         return [result for root in roots for result in self._accepted[root, number]]
+
+    def _is_record_of(self, root: Path, scenario: Scenario) -> bool:
+        """A file that only shares its number with a fact must not borrow that fact's results."""
+        store, number = Store(root), scenario.fact.number
+        if not store.has(number) or not (root == self.root or scenario.built_in):
+            return False
+        return (
+            scenario.path.is_relative_to(root / "scenarios") or store.text(number).scenario == scenario.name
+        )
+
+    def check_claim_to_number(self, text: FactText) -> None:
+        """Refuse a run of another file under the number of one of the lab's own facts."""
+        own = self._by_number(text.number)
+        is_own = own is not None and own.path.is_relative_to(self.lab_root())
+        if own and is_own and own.name != text.scenario and not text.scenario.startswith("scenarios/"):
+            raise UsageError(f"{own.name} and {text.scenario} are both fact {text.number}; renumber one")
 
     def stores(self) -> list[Store]:
         return [Store(root) for root in self._roots]

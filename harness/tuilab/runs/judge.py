@@ -33,6 +33,8 @@ def combine_trials(trials: Sequence[Result]) -> Result:
             trials=len(trials),
             agreeing=len(groups[0]),
         )
+    if errors and groups and groups[0][0].outcome == "fails":
+        return replace(groups[0][0], trials=len(trials), agreeing=len(groups[0]))
     if errors:
         return replace(errors[0], trials=len(trials), agreeing=len(errors))
     rates: dict[str, tuple[int, int]] = {}
@@ -57,7 +59,11 @@ def judge(result: Result, baseline: Result | None) -> Result:
     if baseline is None or result.outcome in ("error", "flaky", "unsupported"):
         return result
     result = replace(result, baseline=" ".join([baseline.agent, baseline.release, *unusual(baseline.series)]))
-    if baseline.outcome == "known-fault":
+    # Where the scenario called it a known fault, only the scenario can do so again.
+    accepted_as_fault = baseline.outcome == "known-fault" and not any(
+        step.known_fault for step in baseline.steps if baseline.failure and step.name == baseline.failure.step
+    )
+    if accepted_as_fault:
         if result.outcome == "fails" and verdict(result) == verdict(baseline):
             return replace(result, outcome="known-fault", reason=baseline.reason)
         if result.outcome == "holds":

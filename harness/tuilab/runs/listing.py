@@ -27,7 +27,7 @@ def listed(scenarios: Iterable["Scenario"]) -> list[Listed]:
 
 def all_facts() -> list[Listed]:
     roots = [BUILT_IN, *filter(None, [find_lab(Path.cwd())])]
-    sources = [path for root in roots for path in (*root.glob(LAB_FILE), *root.glob("scenarios/**/*.py"))]
+    sources = [path for root in roots for path in (*root.glob(LAB_FILE), *root.glob("scenarios/**/[!.]*.py"))]
     stamp = sorted(f"{path} {path.stat().st_ctime_ns}" for path in sources)
     memo = cache_folder() / "lists" / f"{zlib.crc32(bytes(roots[-1])):08x}.json"
     with suppress(OSError, ValueError):

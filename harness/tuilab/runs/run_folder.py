@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from tuilab.errors import UsageError
 from tuilab.files import is_current, write_files
-from tuilab.places import cache_folder
+from tuilab.places import LAB_FILE, cache_folder
 from tuilab.runs.case import Measurement
 from tuilab.runs.store import Store
 
@@ -32,6 +32,12 @@ def last_run(lab_root: Path | None) -> Path:
     return pointer.resolve()
 
 
+def make_last(lab_root: Path | None, folder: Path) -> None:
+    pointer = runs_folder(lab_root) / f".last-{secrets.token_hex(4)}"
+    pointer.symlink_to(folder.resolve())
+    pointer.replace(pointer.with_name("last"))
+
+
 def open_run(folder: Path) -> Store:
     store = Store(folder)
     if not store.numbers():
@@ -43,7 +49,7 @@ def fingerprint(measurements: Sequence[Measurement], trials: int) -> str:
     """Equal for two runs of the same cases, from the same scenario text, on the same builds."""
     digest = hashlib.sha256(repr((trials, sorted(one.key for one in measurements))).encode())
     for folder in sorted({one.scenario.path.parent for one in measurements}):
-        for path in sorted(folder.glob("*.py")):
+        for path in sorted(folder.glob("[!.]*.py")):
             digest.update(path.read_bytes())
     return digest.hexdigest()
 
@@ -59,9 +65,6 @@ def run_folder(lab_root: Path | None, out: Path | None, plan: str | None) -> Ite
         write_files({folder / _UNFINISHED: plan.encode()})
         yield Store(folder)
         (folder / _UNFINISHED).unlink()
-        pointer = runs / f".last-{secrets.token_hex(4)}"
-        pointer.symlink_to(folder.resolve())
-        pointer.replace(runs / "last")
     for old in sorted(runs.glob("[0-9]*"))[:-RUNS_KEPT]:
         with suppress(Timeout), _lock(old):
             shutil.rmtree(old, ignore_errors=True)
@@ -85,6 +88,8 @@ def _claim_default(runs: Path, plan: str, stack: ExitStack) -> Path:
 
 
 def _claim_given(folder: Path, plan: str, stack: ExitStack) -> Path:
+    if (folder / LAB_FILE).exists():
+        raise UsageError(f"{folder} is a lab, whose record only `accept` writes; choose another --out")
     outputs = [folder / name for name in ("facts", "screens", "cells")]
     if not (folder / _MARK).exists() and any(path.exists() for path in outputs):
         raise UsageError(

@@ -23,6 +23,7 @@ class Claude(Adapter):
     package = "@anthropic-ai/claude-code"
     executable = "claude"
 
+    exit_cuts_records = True
     memory_mb = 300
     cpu_share = 0.6
     dialog_grace = 0.3

@@ -22,6 +22,7 @@ class Gemini(Adapter):
     package = "@google/gemini-cli"
     executable = "gemini"
 
+    exit_cuts_records = True
     memory_mb = 500
     start_timeout = 120.0
     timeout = 20.0
