@@ -110,6 +110,9 @@ def test_diff_of_runs_and_of_releases(project, tmp_path):
     assert any("≠ A task is running" in line for line in output.splitlines())
     project.tuilab("diff", "fake@1.3.0", "fake@1.9.0", status=3)
     assert "0 accepted, 1 equal" in project.tuilab("accept")
+    project.scenario(QUICK, number=901)
+    both = ("--fact", "900", "--fact", "901")
+    assert "2 of 2 cases differ" in project.tuilab("diff", "fake@1.4.0", "fake@1.9.0", *both, status=1)
 
 
 def test_bisect_steps_around_bad_releases_and_its_command_reproduces_the_change(project):

@@ -95,6 +95,13 @@ def test_render_takes_new_prose_and_keeps_a_hand_edit(project):
     project.tuilab("render", "--force")
     assert "asks first" in document.read_text()
 
+    screen = project.root / "screens/fake/task-v1-9-0.txt"
+    mine = project.write("screens/fake/mine.json", screen.with_suffix(".json").read_text())
+    screen.write_text("redacted")
+    assert "edited by hand" in project.tuilab("render", status=2)
+    project.tuilab("render", "--force")
+    assert mine.exists() and "A task is running" in screen.read_text()
+
 
 def test_an_own_build_is_keyed_by_its_hash(project):
     project.scenario()
@@ -243,3 +250,19 @@ def test_a_file_with_a_facts_number_neither_borrows_nor_replaces_its_results(pro
     assert "900_fact.py and other.py are both fact 900" in project.tuilab("accept", status=2)
     project.write("elsewhere/screens/mine.txt", "")
     assert "folder that no run made" in project.tuilab("run", "--out", "elsewhere", status=2)
+
+
+def test_unsupported_does_not_replace_a_measured_result(project):
+    project.scenario("""
+        import os
+
+        @fact.case
+        def needs(lab):
+            assert "LACKING" not in os.environ or lab.unsupported("not on this machine")
+    """)
+    project.tuilab("run")
+    project.tuilab("accept")
+    record = project.record()
+    project.tuilab("run", LACKING="1")
+    assert "kept: 900 needs" in project.tuilab("accept")
+    assert project.record() == record

@@ -69,6 +69,7 @@ def test_a_build_prefers_its_own_result():
         (result("fails", failed_at="x"), result("known-fault", failed_at="x"), "known-fault"),
         (result("fails", failed_at="y"), result("known-fault", failed_at="x"), "fails"),
         (result(), result("known-fault", failed_at="x"), "fixed"),
+        (result("fails", after=[Event("expect_text")]), result("known-fault"), "fails"),
         (
             result("fails", failed_at="x"),
             result("known-fault", failed_at="x", steps=[step("x", known_fault="old")]),

@@ -68,6 +68,9 @@ class Adapter(ABC):
     """Its name on npm. With none, the agent comes from `--bin`, or from `executable` on PATH."""
     executable: str = ""
 
+    definition = b""
+    """The profile that it was made from. A run is not resumed after that has changed."""
+
     memory_mb = 400
     cpu_share = 1.0
     """The part of a core that a case keeps busy, on average."""

@@ -50,7 +50,7 @@ class CachedRelease:
     def use(self, package: str) -> Iterator[Path]:
         """Install it if need be, and keep it from eviction meanwhile. Gives its `node_modules`."""
         with self._use_lock(fcntl.LOCK_SH):
-            if not self._is_intact():
+            if not self._is_intact(package):
                 self._install(package)
                 evict_down_to(cache_limit())
             (self.folder / _SIZE_FILE).touch()
@@ -66,10 +66,11 @@ class CachedRelease:
             return False
         return True
 
-    def _is_intact(self) -> bool:
+    def _is_intact(self, package: str) -> bool:
         """Without namespaces the cache is not mounted read-only, and an agent might update itself in it."""
         try:
-            return self.is_installed and is_current(self.folder / _SEAL_FILE, self._survey()[1])
+            is_there = self.is_installed and (self.folder / "node_modules" / package).is_dir()
+            return is_there and is_current(self.folder / _SEAL_FILE, self._survey()[1])
         except FileNotFoundError:
             return False
 
@@ -87,7 +88,7 @@ class CachedRelease:
 
     def _install(self, package: str) -> None:
         with FileLock(self._lock_path("install")):
-            if self._is_intact():
+            if self._is_intact(package):
                 return
             shutil.rmtree(self.folder, ignore_errors=True)
             self.folder.mkdir(parents=True)

@@ -29,6 +29,7 @@ class ProfileAdapter(Adapter):
         self._rules = Rules(profile, path)
         self.name = runnable_name(profile, path, taken_names)
         self.title = profile.title or self.name
+        self.definition = path.read_bytes()
         self.package = profile.package
         program = filled(profile.command[0], {"folder": str(self._folder)})
         self.executable = str(self._located(program)) if "/" in program else program

@@ -23,6 +23,7 @@ def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) ->
       tuilab accept --differs "0.178.0 dropped the task dialog"
     """
     from tuilab.report import console
+    from tuilab.report.markdown import printable
     from tuilab.report.publish import changes_for
     from tuilab.runs.accept import accept
     from tuilab.runs.catalog import Catalog
@@ -34,7 +35,7 @@ def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) ->
     lab = Store(catalog.lab_root())
     stores = [open_run(folder) for folder in runs or [last_run(lab.root)]]
     with lab.lock():
-        acceptance = accept(catalog, stores, differs.strip())
+        acceptance = accept(catalog, stores, differs.strip(), force)
         for result in acceptance.refused:
             click.echo(f"refused: {console.headline(result)}", err=True)
         if acceptance.refused and not partial:
@@ -44,6 +45,8 @@ def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) ->
             sys.exit(exit_status(acceptance.refused))
         changes = changes_for(lab, acceptance.book, catalog, lab.files_with(acceptance.new))
         changes.apply(force)
+    for result in acceptance.kept:
+        click.echo(printable(f"kept: {result} is unsupported now, but was measured; --force replaces it"))
     click.echo(
         f"{', '.join(options.short_path(store.root) for store in stores)}: "
         f"{len(acceptance.new)} accepted, {len(acceptance.equal)} equal to the record; "

@@ -39,12 +39,13 @@ def command(a: str, b: str, facts: tuple[str, ...], brief: bool, jobs: int | Non
     catalog = Catalog()
     sides = open_side(catalog, a), open_side(catalog, b)
     if facts:
-        wanted = {(scenario.fact.number, case.id) for scenario, case in catalog.select(facts)}
+        selection = catalog.select(facts)
+        wanted = {(scenario.fact.number, case.id) for scenario, case in selection}
         for side in sides:
             side.results = [result for result in side.results if (result.fact, result.case_id) in wanted]
     for side, other in (sides, sides[::-1]):
-        if side.release and not side.results:
-            _measure(catalog, side, facts or sorted({result.fact for result in other.results}), jobs)
+        if side.release and (facts or not side.results):
+            _measure_missing(catalog, side, facts or sorted({result.fact for result in other.results}), jobs)
     pairing = pair_up(*sides)
     differing, errors = pairing.differing(), pairing.errors()
     for result, found in differing:
@@ -52,7 +53,8 @@ def command(a: str, b: str, facts: tuple[str, ...], brief: bool, jobs: int | Non
         echo(side_by_side.differences((sides[0].name, sides[1].name), found, not brief) + "\n", err=as_json)
     for result in errors:
         echo(console.headline(result), "magenta", err=as_json)
-    alone = f"; {len(pairing.unpaired)} are on one side only" if pairing.unpaired else ""
+    one_sided = ", ".join(sorted({result.fact for result in pairing.unpaired}))
+    alone = f"; cases of {one_sided} are on one side only" if one_sided else ""
     echo(f"{len(differing)} of {len(pairing.pairs)} cases differ{alone}", err=as_json)
     if as_json:
         rows = [
@@ -64,19 +66,24 @@ def command(a: str, b: str, facts: tuple[str, ...], brief: bool, jobs: int | Non
     sys.exit(1 if differing else 3 if errors else 0)
 
 
-def _measure(catalog: "Catalog", side: "Side", facts: Sequence[str], jobs: int | None) -> None:
+def _measure_missing(catalog: "Catalog", side: "Side", facts: Sequence[str], jobs: int | None) -> None:
     from tuilab.cli.progress import Progress
     from tuilab.runs.plan import Planner
     from tuilab.runs.pool import Pool
     from tuilab.runs.run import run_into
     from tuilab.runs.run_folder import fingerprint, run_folder
 
-    measurements = Planner(catalog, [side.release]).plan(catalog.select(facts))
+    accepted = {(result.fact, result.case_id) for result in side.results}
+    missing = [
+        (one, case) for one, case in catalog.select(facts) if (one.fact.number, case.id) not in accepted
+    ]
+    if not (measurements := Planner(catalog, [side.release]).plan(missing)):
+        return
     with (
         Progress(len(measurements), err=True) as progress,
         run_folder(catalog.root, None, fingerprint(measurements, 1)) as store,
     ):
-        progress.say(f"{side.name} has no accepted result, so it is measured now")
-        side.results = run_into(
+        progress.say(f"{side.name} lacks accepted results, so they are measured now")
+        side.results += run_into(
             store, catalog, measurements, Pool(jobs, progress.running), 1, progress.result
         )

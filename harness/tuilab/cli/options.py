@@ -14,7 +14,7 @@ jobs = click.option(
 out = click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Where results and documents go."
 )
-force = click.option("--force", is_flag=True, help="Overwrite generated documents that were edited by hand.")
+force = click.option("--force", is_flag=True, help="Overwrite generated files that were edited by hand.")
 
 
 def short_path(path: Path) -> str:

@@ -65,13 +65,15 @@ def command(
     import msgspec
 
     from tuilab.cli.progress import Progress
+    from tuilab.errors import UsageError
     from tuilab.report import ci, console
     from tuilab.report.document import file_name
+    from tuilab.report.markdown import printable
     from tuilab.report.publish import changes_for
     from tuilab.runs.catalog import Catalog
     from tuilab.runs.plan import Planner, shard_of
     from tuilab.runs.pool import Pool
-    from tuilab.runs.result import exit_status
+    from tuilab.runs.result import ExitStatus, exit_status
     from tuilab.runs.run import run_into
     from tuilab.runs.run_folder import fingerprint, make_last, run_folder
 
@@ -98,7 +100,14 @@ def command(
     documents = [store.root / "facts" / file_name(entry.text) for entry in book]
     if as_json:
         click.echo(msgspec.json.encode({"results": results, "out": str(store.root.resolve())}))
-    changes_for(store, book, catalog).apply(force=True)
+    try:
+        changes_for(store, book, catalog).apply(force=True)
+    except UsageError as problem:
+        # A document that cannot be written must not hide that the agent differs.
+        if exit_status(results, strict=strict) != ExitStatus.DIFFERS:
+            raise
+        progress.say(printable(f"tuilab: {problem}"))
+        sys.exit(ExitStatus.DIFFERS)
     for path in documents if len(documents) <= 3 else [store.root / "facts" / "README.md"]:
         progress.say(f"wrote {options.short_path(path)}")
     sys.exit(exit_status(results, strict=strict))

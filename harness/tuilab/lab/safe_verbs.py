@@ -88,7 +88,7 @@ class SafeVerbs(Keyboard):
         before = self.screen.text
         self.paste(prompt, guarded=False)
         # Agents fold a long paste into a placeholder, and any prompt may wrap after its first word.
-        echo = "" if "\n" in prompt or len(prompt) > _LONGEST_ECHO else prompt.strip().split(" ")[0][:20]
+        echo = "" if "\n" in prompt or len(prompt) > _LONGEST_ECHO else prompt.split()[0][:20]
         self.wait_for(lambda screen: screen.text != before and echo in screen.text, "the prompt in the box")
         self._guard(key)
         self._refuse_dialog(self.reading)

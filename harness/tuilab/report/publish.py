@@ -46,19 +46,25 @@ def changes_for(
     """`results` are result files to write in the same go."""
     facts, screens = store.root / "facts", store.root / "screens"
     pages = {facts / name: _sealed(page) for name, page in Documents(book, known).pages().items()}
-    wanted = {**results, **pages, **{screens / name: content for name, content in screen_files(book).items()}}
+    wanted = pages | {screens / name: content for name, content in screen_files(book).items()}
+    # The record goes last: after a kill, each file is as the old record or the new one has it.
     for entry in book:
         wanted |= store.text_file(entry.text)
+    wanted |= results
     writes = {path: content for path, content in wanted.items() if not is_current(path, content)}
     stale_pages = [path for path in facts.glob("*.md") if path not in wanted and _SEAL[2:25] in _text(path)]
-    stale_labels = [path for path in screens.glob("*/*.json") if path not in wanted and _is_label(path)]
-    stale_screens = [
-        path.with_suffix(suffix) for path in stale_labels for suffix in (".ansi", ".txt", ".json")
+    stale_labels = [path for path in screens.glob("*/*.json") if path not in wanted and _is_ours(path)]
+    stale_screens = [path.with_suffix(end) for path in stale_labels for end in (".ansi", ".txt", ".json")]
+    replaced = [path for path in writes if path.exists()]
+    edited = [
+        path for path in (*replaced, *stale_pages) if path.parent == facts and not _is_as_generated(path)
     ]
-    touched = [*(path for path in pages if path in writes and path.exists()), *stale_pages]
-    return Changes(
-        writes, stale_pages + stale_screens, [path for path in touched if not _is_as_generated(path)]
-    )
+    if replaced_screens := [path for path in replaced if path.parent.parent == screens]:
+        earlier = {screens / name: content for name, content in screen_files(store.entries()).items()}
+        edited += [
+            path for path in replaced_screens if path in earlier and not is_current(path, earlier[path])
+        ]
+    return Changes(writes, stale_pages + stale_screens, edited)
 
 
 def _checksum(page: str) -> str:
@@ -78,9 +84,9 @@ def _is_as_generated(path: Path) -> bool:
     return match is not None and _checksum(match[1]) == match[2]
 
 
-def _is_label(path: Path) -> bool:
+def _is_ours(path: Path) -> bool:
     try:
-        msgspec.json.decode(path.read_bytes(), type=Label)
+        label = msgspec.json.decode(path.read_bytes(), type=Label)
     except msgspec.DecodeError:
         return False
-    return True
+    return f"-v{label.release.replace('.', '-')}" in path.stem

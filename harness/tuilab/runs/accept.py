@@ -19,9 +19,11 @@ class Acceptance:
     new: list[Result] = field(default_factory=list)
     equal: list[Result] = field(default_factory=list)
     refused: list[Result] = field(default_factory=list)
+    kept: list[Result] = field(default_factory=list)
+    """Measured on a machine that had what this one lacks."""
 
 
-def accept(catalog: Catalog, runs: Sequence[Store], differs: str = "") -> Acceptance:
+def accept(catalog: Catalog, runs: Sequence[Store], differs: str = "", force: bool = False) -> Acceptance:
     """Writes nothing. Where runs share a key, the later one counts."""
     lab = Store(catalog.lab_root())
     texts: dict[str, FactText] = {number: lab.text(number) for number in lab.numbers()}
@@ -41,6 +43,12 @@ def accept(catalog: Catalog, runs: Sequence[Store], differs: str = "") -> Accept
         result, results = _for_the_record(result, differs), record.setdefault(result.fact, {})
         if result.key in results and not differences(results[result.key], result):
             acceptance.equal.append(result)
+        elif (
+            result.key in results
+            and result.outcome == "unsupported" != results[result.key].outcome
+            and not force
+        ):
+            acceptance.kept.append(results[result.key])
         else:
             acceptance.new.append(result)
             results[result.key] = result

@@ -87,7 +87,9 @@ def _run_in(lab: Lab, measurement: Measurement) -> Result:
         return msgspec.structs.replace(
             measurement.result("unsupported"), reason=lab.bench.privacy.text(str(lack))
         )
-    except (Exception, SystemExit) as problem:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as problem:
         return _failed(lab, measurement, problem)
     claims = [event for event in trace.all_events() if event.kind.startswith("expect")]
     # A step that is watched until it is steady observes its own state and records.

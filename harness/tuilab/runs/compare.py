@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple, TypeVar
 
 from tuilab.lab.trace import Capture, Event, Step
-from tuilab.runs.result import Result
+from tuilab.runs.result import Failure, Result
 from tuilab.states.reading import describe_state
 from tuilab.states.rules import stable_rows
 
@@ -61,8 +61,14 @@ def verdict(result: Result) -> str:
     if result.claims_hold:
         return "holds"
     if result.outcome in ("fails", "known-fault") and result.failure:
-        return f"fails at {result.failure.step!r}" if result.failure.step else "fails"
+        return f"fails at {result.failure.step or _place_outside_steps(result, result.failure)!r}"
     return result.outcome
+
+
+def _place_outside_steps(result: Result, failure: Failure) -> str:
+    if failure.summary.startswith("assert"):
+        return failure.summary.split("\n")[0]
+    return f"claim {sum(event.kind.startswith('expect') for event in result.all_events()) + 1}"
 
 
 def _capture_at(result: Result, step_name: str | None) -> Capture | None:

@@ -51,6 +51,7 @@ def fingerprint(measurements: Sequence[Measurement], trials: int) -> str:
     for folder in sorted({one.scenario.path.parent for one in measurements}):
         for path in sorted(folder.glob("[!.]*.py")):
             digest.update(path.read_bytes())
+    digest.update(b"".join(sorted({one.build.adapter.definition for one in measurements})))
     return digest.hexdigest()
 
 
