@@ -49,9 +49,8 @@ def command(check: bool, html: Path | None, force: bool) -> None:
         click.echo(f"{options.short_path(html / 'index.html')}: {len(changes.paths)} files changed")
         return
     for path in changes.paths:
-        click.echo(
-            f"{'out of date' if check else 'updated' if path.exists() else 'removed'}: {options.short_path(path)}"
-        )
+        done = "updated" if path.exists() else "removed"
+        click.echo(f"{'out of date' if check else done}: {options.short_path(path)}")
     if not changes.paths:
         click.echo(f"{len(book)} facts are up to date")
     sys.exit(1 if check and changes.paths else 0)
