@@ -38,6 +38,8 @@ ONE_FAMILY = """
     enclosure = Enclosure(isolated=True)
     Terminal(FAMILY, enclosure=enclosure)
     (enclosure.secrets / "login").write_text("dummy")
+    enclosure.also_remove(f"{enclosure.root}.socket")
+    open(f"{enclosure.root}.socket", "w").close()
     family_in(enclosure)
     child = os.fork()
     if child:
@@ -109,6 +111,7 @@ def test_nothing_outlives_the_harness(level, send, number):
     with harness_with_family() as (process, root, family):
         send(process.pid, number)
         assert eventually(lambda: not alive(family) and not started_in([root]) and not root.exists())
+        assert not root.with_suffix(".socket").exists()
 
 
 @pytest.mark.parametrize("kills", [3, pytest.param(100, marks=pytest.mark.soak)])

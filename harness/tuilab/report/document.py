@@ -116,14 +116,19 @@ def _releases(by_series: Mapping[Series, Mapping[str, Sequence[Result]]]) -> str
 
 
 def _screens(entry: Entry) -> str:
-    variants: dict[tuple[str, str], dict[str, None]] = {}
+    """Each screen by its full name on the newest release, and by release on the others."""
+    variants: dict[tuple[Series, str], dict[str, str]] = {}
     for result in entry.results:
         for screen in result.screens:
-            variants.setdefault((result.agent, screen.name), {})[screen_name(result, screen)] = None
-    links = (
-        ", ".join(f"[{code(name)}](../screens/{name}.txt)" for name in names) for names in variants.values()
-    )
-    return bullets(links) or "None."
+            variants.setdefault((result.series, screen.name), {})[result.release] = screen_name(
+                result, screen
+            )
+    lines = []
+    for names in variants.values():
+        *older, (_, newest) = names.items()
+        also = ", ".join(f"[{release}](../screens/{name}.txt)" for release, name in older)
+        lines.append(f"[{code(newest)}](../screens/{newest}.txt)" + (f"; also on {also}" if also else ""))
+    return bullets(lines) or "None."
 
 
 def _gaps(entry: Entry) -> list[str]:

@@ -61,7 +61,7 @@ def history(releases: Mapping[str, Sequence[Result]]) -> str:
 
 
 def _reasons(results: Sequence[Result]) -> str:
-    return "; ".join(dict.fromkeys(phrase(result.reason) for result in results if result.reason))
+    return "; ".join(dict.fromkeys(phrase(result.reason.rstrip(".")) for result in results if result.reason))
 
 
 def _changes(span: Span) -> list[str]:

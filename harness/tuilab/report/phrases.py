@@ -1,6 +1,8 @@
 """Steps and events in words, as Markdown."""
 
+import re
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 
 from tuilab.lab.trace import Event, Step
 from tuilab.report.markdown import code, codes, phrase, value
@@ -57,7 +59,10 @@ _SAID_BY_THE_STEP = ("expect_state", "expect_dialog", "expect_exit", "expect_rec
 
 def event_phrase(event: Event) -> str:
     time = f"{event.declared or 0:g} s"
-    words = _PHRASES.get(event.kind, f"{event.kind} {{all}}").format(
+    template = _PHRASES.get(event.kind, f"{event.kind} {{all}}")
+    if event.declared == 0:
+        template = re.sub(r" (?:for|after) \{time\}", "", template)
+    words = template.format(
         all=code(event.seen) if event.seen else codes(event.args),
         words=phrase(" ".join(event.args)),
         first=phrase("".join(event.args[:1])),
@@ -78,9 +83,11 @@ def screen_phrase(step: Step) -> str:
 def records_phrase(step: Step) -> str:
     windows = [one.declared or 0 for one in step.events if one.kind == "expect_no_records" and not one.args]
     if not step.records:
-        return f"none for {sum(windows):g} s" if windows else "none"
+        return f"none for {sum(windows):g} s" if sum(windows) else "none"
     unclaimed = step.open_ended and not any(event.kind.startswith("expect_records") for event in step.events)
-    return codes(step.records) + (" (these may vary)" if unclaimed else " (in any order)" * step.unordered)
+    runs = [(code(name), len(list(same))) for name, same in groupby(step.records)]
+    listed = ", ".join(name if count == 1 else f"{name} ×{count}" for name, count in runs)
+    return listed + (" (these may vary)" if unclaimed else " (in any order)" * step.unordered)
 
 
 def tui_phrase(step: Step) -> str:

@@ -15,7 +15,7 @@ from tuilab.errors import TuilabError, UsageError
 from tuilab.terminal.census import Census
 from tuilab.terminal.environment import base_environment, proxy_environment
 from tuilab.terminal.folders import sweep_abandoned
-from tuilab.terminal.inside.removal import SECRETS
+from tuilab.terminal.inside.removal import OUTSIDE, SECRETS
 from tuilab.terminal.launch import Launch, Level, LevelUnavailable
 from tuilab.terminal.tmux import tmux_version
 
@@ -128,6 +128,12 @@ class Enclosure:
     def at_rest(self) -> bool:
         """Whether, at this moment, no thread of those processes or of tmux is running or waits for a disk."""
         return self.closed or self._census.at_rest()
+
+    def also_remove(self, file: Path) -> None:
+        """Remove a file that a program makes outside the enclosure's folders with them, also after a kill."""
+        links = self.root / OUTSIDE
+        links.mkdir(exist_ok=True)
+        (links / os.urandom(8).hex()).symlink_to(file)
 
     def before_close(self, callback: Callable[[], object]) -> None:
         """Call this while the processes still run. Callbacks run last first, even if one raises."""

@@ -2,7 +2,6 @@
 
 import json
 import re
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +84,7 @@ def _fill_home(setup: Setup, home: Path) -> None:
     home.mkdir(exist_ok=True)
     daemon.prepare(home, setup.program)
     for path in daemon.files_outside(home):
-        setup.enclosure.after_close(partial(path.unlink, missing_ok=True))
+        setup.enclosure.also_remove(path)
     if setup.live:
         login.lend(setup, home)
     if setup.dialog == "update":

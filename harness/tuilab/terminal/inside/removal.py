@@ -5,18 +5,32 @@ import stat
 
 MARKER = ".tuilab-enclosure"
 SECRETS = "secrets"
+OUTSIDE = "outside"
+"""A folder of links to the files elsewhere that are the enclosure's too."""
 
 
 def remove_root(root: str) -> None:
     """A copied login goes first. The marker goes last, so that an interrupted removal is taken up again."""
     try:
         names = set(os.listdir(root)) - {MARKER}
-        removed = [remove(f"{root}/{name}") for name in sorted(names, key=lambda name: name != SECRETS)]
+        removed = [
+            (_remove_with_targets if name == OUTSIDE else remove)(f"{root}/{name}")
+            for name in sorted(names, key=lambda name: name != SECRETS)
+        ]
         if all(removed):
             remove(f"{root}/{MARKER}")
             os.rmdir(root)
     except OSError:
         pass
+
+
+def _remove_with_targets(folder: str) -> bool:
+    for name in os.listdir(folder):
+        try:
+            os.unlink(os.readlink(f"{folder}/{name}"))
+        except OSError:
+            continue
+    return remove(folder)
 
 
 def remove(path: str) -> bool:
