@@ -1,0 +1,88 @@
+"""Shapes that other releases and other people's settings give. Each is composed, not captured."""
+
+import pytest
+
+from tuilab import classify
+from tuilab.scoring.corpus import read_corpus
+
+EDGE = "─" * 50
+BOX = f"{EDGE}\n❯\xa0\n{EDGE}\n"
+FRAMED_BOX = f"╭{EDGE}╮\n│\xa0>\xa0   │\n╰{EDGE}╯\n  ? for shortcuts\n"
+FRAMED_APPROVAL = f"╭{EDGE}╮\n│ Bash command │\n│ ❯ 1. Yes │\n│   2. No │\n╰{EDGE}╯\n"
+REPLY = "❯ Write.\n● The answer.\n"
+STATUS = "  Opus | ~/src/api | main\n  [####----] 41%\n"
+MODE = "  ⏵⏵ accept edits on (shift+tab to cycle)"
+CODEX_BOX = "› Improve documentation in @filename\n"
+GEMINI_BOX = "▄" * 50 + "\n >   Type your message\n" + "▀" * 50 + "\n"
+
+SCREENS = {
+    "a framed box": ("claude", REPLY + FRAMED_BOX, "", "idle"),
+    "a wrapped spinner above a framed box": (
+        "claude",
+        "✻ Fix the parser… (esc to interrupt ·\nctrl+t to show todos)\n  ⎿  Next: Test\n" + FRAMED_BOX,
+        "",
+        "busy",
+    ),
+    "a framed approval above tasks": ("claude", FRAMED_APPROVAL + "  ☐ Test\n", "", "command dialog"),
+    "a wrapped hint": ("claude", REPLY + BOX + "  ? for     A notice\n  shortcuts goes on\n", "", "idle"),
+    "a status line at rest": ("claude", REPLY + BOX + STATUS + MODE, "✳ Lab", "idle"),
+    "a status line and no title": ("claude", REPLY + BOX + STATUS + MODE, "", "idle?"),
+    "a status line under a reply that no row closes": (
+        "claude",
+        REPLY + BOX + STATUS + MODE + " · ← for agents",
+        "",
+        "busy",
+    ),
+    "a status line under a spinner and a queued prompt": (
+        "claude",
+        "✽ Misting… (2m 4s)\n> And then this.\n" + BOX + STATUS,
+        "",
+        "busy",
+    ),
+    "a shell after the exit": ("claude", REPLY + BOX + "  ? for shortcuts\nme@box:~$", "", "unknown"),
+    "a footer with no path": ("codex", "› a draft\n  100% context left\n", "", "idle?"),
+    "a placeholder above any status line": ("codex", CODEX_BOX + "  main\n", "", "idle?"),
+    "a sentence that quotes the busy line": (
+        "codex",
+        "• It shows Working (5s • esc to interrupt) meanwhile.\n" + CODEX_BOX + "  o4 · ~/src\n",
+        "src",
+        "idle",
+    ),
+    "a busy line with no bullet": (
+        "codex",
+        "Working (1h 02m 03s • esc to interrupt)\n" + CODEX_BOX + "  o4 · ~/src\n",
+        "",
+        "busy",
+    ),
+    "an edge that a resize left": ("gemini", GEMINI_BOX + " ~/src\n" + "▀" * 50 + "\n ~/src\n", "", "idle"),
+    "options above the box": (
+        "gemini",
+        f"╭{EDGE}╮\n│ ● 1. Allow │\n│   2. No │\n╰{EDGE}╯\n" + GEMINI_BOX,
+        "",
+        "other dialog",
+    ),
+    "a status bar under buttons": (
+        "opencode",
+        "  ┃  △ Permission required\n  ┃   Allow once   Reject\n  ┃\n  ~/src  main\n",
+        "",
+        "permission dialog",
+    ),
+}
+
+
+@pytest.mark.parametrize(("agent", "screen", "title", "expected"), SCREENS.values(), ids=list(SCREENS))
+def test_shape(agent, screen, title, expected):
+    reading = classify(screen, agent=agent, title=title)
+    assert str(reading) + "?" * (not reading.certain) == expected
+
+
+@pytest.mark.parametrize("footer", ["  gpt-5 high · ~/src/api · 40% left", "  ? for shortcuts"])
+def test_no_dialog_is_idle_above_the_footer_of_an_idle_box(footer):
+    called_idle = [
+        sample.name
+        for sample in read_corpus()
+        if sample.label.state == "dialog"
+        for text in [sample.capture(ansi=False).decode().rstrip()]
+        if classify(f"{text}\n{footer}\n", agent=sample.label.agent).state == "idle"
+    ]
+    assert not called_idle
