@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+import re
 import shutil
 import textwrap
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from tuilab.report.markdown import printable
 from tuilab.runs.compare import Difference
 from tuilab.states.rules import stable_rows
 
-_WIDTH_WITH_NO_TERMINAL = 160
+_WIDTH_WITH_NO_TERMINAL = 205
 
 
 def _column_width() -> int:
@@ -27,10 +28,18 @@ def _columns(rows: Sequence[tuple[str, str, str]]) -> str:
     width = min(_column_width(), max(cell_len(left) for left, _, _ in rows) or 1)
     lines = []
     for left, mark, right in rows:
-        pieces = (chop_cells(left, width) or [""], chop_cells(right, _column_width()))
+        pieces = (_fitted(left, width, mark), _fitted(right, _column_width(), mark))
         for one, other in itertools.zip_longest(*pieces, fillvalue=""):
             lines.append(f"  {set_cell_size(one, width)} {mark} {other}".rstrip())
     return "\n".join(lines)
+
+
+def _fitted(row: str, width: int, mark: str) -> list[str]:
+    """A long row is cut if both sides have it, and otherwise wrapped, so that no difference is hidden."""
+    if cell_len(row) > width:
+        row = re.sub(r"([─━ ])\1{8,}", r"\1" * 8, row)
+    pieces = chop_cells(row, width) or [""]
+    return pieces if mark == "≠" or len(pieces) == 1 else [f"{set_cell_size(row, width - 1)}…"]
 
 
 def screens(names: tuple[str, str], captures: tuple[Capture | None, Capture | None]) -> str:

@@ -86,10 +86,12 @@ def _asking_flags(setup: Setup) -> tuple[str, ...]:
 
 def _answered_questions(setup: Setup) -> dict[str, Any]:
     """What Claude Code keeps of its first-run dialogs, less the one that the scenario wants to see."""
+    # Release 1.0.100 crashes on a project that lacks the two lists.
+    project = {"hasTrustDialogAccepted": True, "allowedTools": [], "history": []}
     answers: dict[str, dict[str, Any]] = {
         "theme": {"hasCompletedOnboarding": True},
         "key": {"customApiKeyResponses": {"approved": [DUMMY_KEY[-20:]], "rejected": []}},
-        "trust": {"projects": {str(setup.enclosure.work): {"hasTrustDialogAccepted": True}}},
+        "trust": {"projects": {str(setup.enclosure.work): project}},
     }
     return {
         key: value for kind, kept in answers.items() if kind != setup.dialog for key, value in kept.items()
