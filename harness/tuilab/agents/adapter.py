@@ -139,6 +139,10 @@ class Adapter(ABC):
         """Those of a step's records that another run may lack, or have in their place."""
         return ()
 
+    def order_races(self, added: Sequence[str]) -> bool:
+        """Whether another run may write these same records in another order."""
+        return False
+
     @abstractmethod
     def is_turn(self, request: Request) -> bool:
         """False for a side request, such as one for a title."""

@@ -131,6 +131,7 @@ class Lab:
         bench.settle()
         step.records = bench.records()[first_record : bench.mark()]
         step.racing = sorted({*step.racing, *bench.adapter.racing_records(step.records)})
+        step.unordered |= bench.adapter.order_races(step.records)
         if watched := tui or (self.tuis[-1] if self.tuis else None):
             # With tmux gone there is no screen, and the error that says so is already on its way.
             with suppress(TuilabError):

@@ -24,11 +24,12 @@ def combine_trials(trials: Sequence[Result]) -> Result:
         usual, odd = groups[0][0], groups[1][0]
         shown = next((one for one in (usual, odd) if one.failure), odd)
         found = [str(one) for one in behaviour_differences(usual, odd)]
-        tally = ", ".join(f"{count} × {name}" for name, count in Counter(map(verdict, trials)).most_common())
+        verdicts = Counter(map(verdict, trials)).most_common()
+        tally = ", ".join(f"{count} × {name}" for name, count in verdicts if len(verdicts) > 1)
         return replace(
             shown,
             outcome="flaky",
-            reason=tally,
+            reason=tally or "the trials saw different things",
             differences=found,
             trials=len(trials),
             agreeing=len(groups[0]),

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -70,6 +71,10 @@ class Codex(Adapter):
     def records(self, home: Path) -> RecordSource:
         sessions = home / ".codex/sessions"
         return JsonLines(sessions, "*/*/*/rollout-*.jsonl", lambda line: line.type("payload.type", "type"))
+
+    def order_races(self, added: Sequence[str]) -> bool:
+        # On 0.177.4 a denial also completes the command's item, while the abort is being written.
+        return {"item_completed", "turn_aborted"} <= set(added)
 
     def is_turn(self, request: Request) -> bool:
         return not re.search(
