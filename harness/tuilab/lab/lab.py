@@ -13,9 +13,10 @@ from tuilab.errors import ExpectationFailed, TuilabError, Unsupported
 from tuilab.lab.bench import Bench
 from tuilab.lab.job import Job
 from tuilab.lab.safe_verbs import VerbFailed
+from tuilab.lab.screen_claims import DEFAULT_SIZE
 from tuilab.lab.situations import Situation, reach
 from tuilab.lab.trace import Conditions, Step
-from tuilab.lab.tui import DEFAULT_SIZE, Tui
+from tuilab.lab.tui import Tui
 from tuilab.model.replies import Replies
 from tuilab.model.script import Binding
 from tuilab.states.reading import Reading
@@ -80,11 +81,8 @@ class Lab:
         bench.journal.input("launch" if setup.first else "launch_another", *flags)
         if wait:
             self._await_start(tui, setup)
-        bench.journal.trace.launches.append(
-            Conditions(
-                [*map(bench.privacy.without_paths, launch.arguments)], adapter.mode(setup) if wait else ""
-            )
-        )
+        arguments = [bench.privacy.without_paths(word) for word in launch.arguments]
+        bench.journal.trace.launches.append(Conditions(arguments, adapter.mode(setup) if wait else ""))
         if not bench.journal.open_step:
             bench.mark()
         return tui
@@ -109,10 +107,8 @@ class Lab:
         expected to fail. The state is that of `tui`, by default the last one launched. With
         `any_records` its records are shown, but a run that adds others is not `changed`.
         """
-        bench, step = (
-            self.bench,
-            Step(name=name, table=table, known_fault=known_fault, open_ended=any_records),
-        )
+        bench = self.bench
+        step = Step(name=name, table=table, known_fault=known_fault, open_ended=any_records)
         bench.journal.begin(step)
         bench.settle()
         first_record = bench.mark()
