@@ -53,30 +53,37 @@ class Census(threading.Thread):
                     self.largest_own = max(self.largest_own, process.memory_info().rss * own)
 
 
-def _watched(scratch: Path, *facts: str) -> tuple[float, int]:
-    """The agents' CPU time in a run, and the size of the largest process of tuilab's own."""
+def _watched(scratch: Path, facts: str) -> tuple[float, float, int]:
+    """A run's wall time, the agents' CPU time in it, and the size of the largest process of tuilab's own."""
     census = Census()
     census.start()
     try:
-        tuilab("run", *facts, *AGENT, "--out", "out", cwd=scratch)
+        wall = tuilab("run", facts, *AGENT, "--out", "out", cwd=scratch).seconds
     finally:
         census.stop.set()
         census.join()
-    return sum(used for own, used in census.cpu.values() if not own), census.largest_own
+    return wall, sum(used for own, used in census.cpu.values() if not own), census.largest_own
+
+
+def _longest_case(scratch: Path) -> float:
+    return max(result.seconds for entry in Store(scratch / "out").entries() for result in entry.results)
+
+
+def _against_limit(name: str, wall: float, longest: float, agent_cpu: float) -> Row:
+    limit = max(longest, agent_cpu / (os.cpu_count() or 1))
+    measured = (
+        f"{wall / limit:.2f}x ({wall:.1f} s; longest case {longest:.1f} s; Codex's CPU {agent_cpu:.1f} s)"
+    )
+    return f"{name} within 1.3x of its limit", measured, wall <= 1.3 * limit
 
 
 def codex(scratch: Path) -> Iterator[Row]:
     tuilab("run", "037", *AGENT, "--out", "out", "--jobs", "1", cwd=scratch)
-    longest = max(result.seconds for result in Store(scratch / "out").results("037"))
-    for facts, name in (("037", "Fact 037"), ("codex", "The Codex book")):
-        agent_cpu, memory = _watched(scratch, facts)
-        wall = tuilab("run", facts, *AGENT, "--out", "out", cwd=scratch).seconds
-        limit = max(longest, agent_cpu / (os.cpu_count() or 1))
-        yield (
-            f"{name} within 1.3x of its limit",
-            f"{wall / limit:.2f}x ({wall:.1f} s; limit {limit:.1f} s)",
-            wall <= 1.3 * limit,
-        )
+    alone = _longest_case(scratch)
+    wall = tuilab("run", "037", *AGENT, "--out", "out", cwd=scratch, repeat=3).seconds
+    yield _against_limit("Fact 037", wall, alone, _watched(scratch, "037")[1])
+    wall, agent_cpu, memory = _watched(scratch, "codex")
+    yield _against_limit("The Codex book", wall, _longest_case(scratch), agent_cpu)
     yield "Under 60 MB for each of tuilab's processes", f"{memory / 2**20:.0f} MB", memory < 60 * 2**20
     yield _own_share(scratch)
 

@@ -71,9 +71,14 @@ def screens(scratch: Path) -> Iterator[Row]:
         row = "".join(f"\x1b[38;5;{index % 256}mword " for index in range(columns // 5))
         return seconds(lambda: Screen("\n".join([row] * rows), size=(columns, rows)).cells)
 
+    def scored(*agents):
+        return tuilab("score", "echo unknown {}", *agents, cwd=scratch, statuses=(0, 1)).seconds
+
     library(1), styled(5, 1)
     yield "`tuilab.classify()`", "1,000 screens; 10,000", 10, library(1000), library(10_000)
     yield "`classify`", "200 files; 2,000", 10, command(200), command(2000)
+    few, every = (len(list(BUILT_IN.glob(f"screens/{agent}/*.txt"))) for agent in ("gemini", "*"))
+    yield "`score`", f"{few} screens; {every}", round(every / few), scored("--agent", "gemini"), scored()
     yield "`Screen.cells`", "100x30; 500x200", 33, styled(100, 30), styled(500, 200)
 
 
