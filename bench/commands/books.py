@@ -23,7 +23,9 @@ def make_book(root: Path, facts: int, releases: int) -> Path:
                 release=f"9.{minor}.0",
                 observed={**one.observed, "era": minor // 7},
                 screens=[
-                    replace(screen, name=f"screen-{number}") for screen in one.screens if minor % 10 == 0
+                    replace(screen, name=f"{screen.name}-{number}")
+                    for screen in one.screens
+                    if minor % 10 == 0
                 ],
             )
             for minor in range(releases)
