@@ -6,8 +6,10 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from terminal.terminal_support import eventually, level_works, own_network
 
@@ -36,6 +38,27 @@ def busy(lab, n):
 """
 FRONTS = [["tuilab", "run", "--jobs", "2"], ["pytest", "-p", "no:cacheprovider", "scenarios"]]
 SIGNALS = [signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM, signal.SIGKILL, signal.SIGHUP]
+
+
+def test_a_signal_that_python_swallows_still_ends_the_run(project):
+    project.scenario("""
+        import os, signal, time
+
+        class Finalized:
+            def __del__(self):
+                os.kill(os.getpid(), signal.SIGTERM)
+                time.sleep(1)
+
+        Finalized()
+
+        @fact.case
+        def goes_on(lab):
+            time.sleep(20)
+            assert lab.agent
+    """)
+    run = project.start("run")
+    run.communicate()
+    assert run.returncode == 128 + signal.SIGTERM
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it takes a subreaper to see every orphan")
@@ -73,7 +96,11 @@ def test_a_kill_at_a_random_moment_leaves_nothing(project, level, kills):
             try:
                 # The soak run holds the promise of 2 s; the ordinary run may share the machine with anything.
                 adopter.wait(2 if kills > 2 else 30)
-            finally:
-                adopter.kill()
+            except subprocess.TimeoutExpired:
+                left = psutil.Process(adopter.pid).children(recursive=True)
+                for process in left:
+                    with suppress(psutil.Error):
+                        process.kill()
+                pytest.fail(f"kill {count}, {number.name} to {command[-2:]}, left {left}")
     project.tuilab("clean")
     assert [root for root in roots.read_text().split() if Path(root).exists()] == []

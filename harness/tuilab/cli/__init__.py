@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 from importlib import import_module
@@ -28,6 +29,18 @@ _COMMANDS = (
 )
 
 
+class _Signalled(KeyboardInterrupt):
+    """Carries the exit status. As an interrupt, it passes the handlers that catch a scenario's errors."""
+
+
+def _end_on_signal(number: int, _: object) -> None:
+    # Python drops an exception that is raised in a finalizer or a fork hook, and the run would go on.
+    # To exit with no clean-up is safe: each case's launcher does that, as after SIGKILL.
+    signal.signal(signal.SIGALRM, lambda *_: os._exit(128 + number))
+    signal.alarm(1)
+    raise _Signalled(128 + number)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for name in _COMMANDS if find_spec(f"tuilab.cli.{name}")]
@@ -39,13 +52,15 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        for ending in (signal.SIGTERM, signal.SIGHUP):
-            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+        for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            # One that the caller ignores, as `nohup` does, stays ignored.
+            if signal.getsignal(ending) != signal.SIG_IGN:
+                signal.signal(ending, _end_on_signal)
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:
+        except _Signalled as signalled:
             click.echo("tuilab: interrupted", err=True)
-            sys.exit(130)
+            sys.exit(signalled.args[0])
         except BrokenPipeError:
             raise
         except (TuilabError, OSError) as problem:

@@ -26,6 +26,7 @@ T = TypeVar("T")
 MEMORY_LIMIT_MB = 1000
 _GRACE = 5.0
 _TICK = 0.25
+_ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 @dataclass
@@ -87,9 +88,14 @@ class Pool:
         context = multiprocessing.get_context("fork")
         ours, theirs = context.Pipe()
         process = context.Process(target=_serve, args=(task, theirs, [ours, *self._workers]))
-        process.start()
-        theirs.close()
-        self._workers[ours] = _Worker(task, process, time.monotonic() + task.time_limit)
+        # A signal that is handled inside a fork hook is lost, so it is held back until after.
+        unblocked = signal.pthread_sigmask(signal.SIG_BLOCK, _ENDING_SIGNALS)
+        try:
+            process.start()
+            theirs.close()
+            self._workers[ours] = _Worker(task, process, time.monotonic() + task.time_limit)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, unblocked)
 
     def _finish(self, connection: Connection) -> None:
         worker = self._workers.pop(connection)
@@ -150,8 +156,10 @@ def _serve(task: Task[Any], parent: Connection, inherited: list[Connection]) -> 
         os._exit(1)
 
     signal.signal(signal.SIGTERM, out_of_time)
-    # A handler, since an ignored signal would stay ignored in the agent. Ctrl+C is the parent's to act on.
+    # A handler, since an ignored signal would stay ignored in the agent. These are the parent's to act on.
     signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGHUP, lambda *_: None)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, _ENDING_SIGNALS)
     threading.Thread(target=follow_parent, daemon=True).start()
     # What a scenario prints must not land in `--json`.
     os.dup2(2, 1)
