@@ -89,7 +89,7 @@ def command(
         progress.say(printable(place_title(found, place)), "cyan")
         for cell, result in found.results.items():
             if cell.place == place:
-                problem = result.failure.summary.split("\n")[0] if result.failure else result.reason
+                problem = result.failure.first_line if result.failure else result.reason
                 progress.say(
                     printable(f"  {move_title(found, cell):<28} {ending(result)} {problem}".rstrip())
                 )

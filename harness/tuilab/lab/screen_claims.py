@@ -11,10 +11,10 @@ from tuilab.lab.trace import LabelledScreen
 from tuilab.lab.waiting import DEFAULT_WINDOW
 from tuilab.states.reading import State, describe_state
 from tuilab.terminal.screen import Screen
+from tuilab.terminal.wording import Text
 
 __tracebackhide__ = True
 
-Text = str | re.Pattern[str]
 DEFAULT_SIZE = (100, 30)
 
 

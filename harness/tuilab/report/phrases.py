@@ -117,7 +117,7 @@ def outcome_phrase(result: Result) -> str:
         return ""
     where = f" at “{phrase(result.failure.step)}”" if result.failure and result.failure.step else ""
     why = phrase(result.reason) or "; ".join(map(phrase, result.differences))
-    failure = code(result.failure.summary.split("\n")[0]) if result.failure else ""
+    failure = code(result.failure.first_line) if result.failure else ""
     return f"**{result.outcome}**{where}: " + " ".join(
         filter(None, [why, f"({failure})" if why and failure else failure])
     )

@@ -124,4 +124,4 @@ class Bisection:
 def _obstacle(result: Result) -> str:
     if result.outcome == "flaky":
         return f"flaky: {result.reason}"
-    return result.failure.summary.split("\n")[0] if result.outcome == "error" and result.failure else ""
+    return result.failure.first_line if result.outcome == "error" and result.failure else ""

@@ -67,7 +67,7 @@ def verdict(result: Result) -> str:
 
 def _place_outside_steps(result: Result, failure: Failure) -> str:
     if failure.summary.startswith("assert"):
-        return failure.summary.split("\n")[0]
+        return failure.first_line
     return f"claim {sum(event.kind.startswith('expect') for event in result.all_events()) + 1}"
 
 

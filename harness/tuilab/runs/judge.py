@@ -13,12 +13,7 @@ from tuilab.runs.store import unusual
 
 def combine_trials(trials: Sequence[Result]) -> Result:
     # A trial that could not be run says nothing about the agent, so it cannot make a case flaky.
-    groups: list[list[Result]] = []
-    for trial in trials:
-        if trial.outcome != "error":
-            group = next((one for one in groups if not behaviour_differences(one[0], trial)), None)
-            groups.append([trial]) if group is None else group.append(trial)
-    groups.sort(key=len, reverse=True)
+    groups = _agreeing_groups(trial for trial in trials if trial.outcome != "error")
     errors = [trial for trial in trials if trial.outcome == "error"]
     if len(groups) > 1:
         usual, odd = groups[0][0], groups[1][0]
@@ -43,6 +38,17 @@ def combine_trials(trials: Sequence[Result]) -> Result:
         so_far = rates.get(name, (0, 0))
         rates[name] = (so_far[0] + count, so_far[1] + total)
     return replace(trials[0], rates=rates, trials=len(trials), agreeing=len(trials))
+
+
+def _agreeing_groups(trials: Iterable[Result]) -> list[list[Result]]:
+    """The largest first."""
+    groups: list[list[Result]] = []
+    for trial in trials:
+        if group := next((one for one in groups if not behaviour_differences(one[0], trial)), None):
+            group.append(trial)
+        else:
+            groups.append([trial])
+    return sorted(groups, key=len, reverse=True)
 
 
 def baseline_for(key: Key, accepted: Iterable[Result]) -> Result | None:

@@ -43,6 +43,10 @@ class Failure(msgspec.Struct, omit_defaults=True):
     records: list[str] = []
     capture: Capture | None = None
 
+    @property
+    def first_line(self) -> str:
+        return self.summary.split("\n")[0]
+
 
 class Machine(msgspec.Struct):
     """Where and when a result was measured. No comparison looks at it."""
