@@ -3,18 +3,19 @@
 import fcntl
 import hashlib
 import os
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock
 
 from tuilab.agents import npm
+from tuilab.agents.write_protection import make_removable, protect
 from tuilab.errors import TuilabError, UsageError
 from tuilab.files import is_current, write_files
 from tuilab.places import cache_folder
+from tuilab.terminal.inside.removal import remove
 
 DEFAULT_LIMIT_GB = 10.0
 _SIZE_FILE = "size"
@@ -49,25 +50,32 @@ class CachedRelease:
     @contextmanager
     def use(self, package: str) -> Iterator[Path]:
         """Install it if need be, and keep it from eviction meanwhile. Gives its `node_modules`."""
-        with self._use_lock(fcntl.LOCK_SH):
-            if not self._is_intact(package):
-                self._install(package)
-                evict_down_to(cache_limit())
-            (self.folder / _SIZE_FILE).touch()
-            yield self.folder / "node_modules"
+        node_modules = self.folder / "node_modules"
+        try:
+            with self._use_lock(fcntl.LOCK_SH):
+                if not self._is_intact(package):
+                    self._install(package)
+                    evict_down_to(cache_limit())
+                (self.folder / _SIZE_FILE).touch()
+                protect(node_modules)
+                yield node_modules
+        finally:
+            # The last user does this, so that the owner can delete the cache as they would any folder.
+            with suppress(BlockingIOError), self._use_lock(fcntl.LOCK_EX | fcntl.LOCK_NB):
+                make_removable(node_modules)
 
     def remove_unless_in_use(self) -> bool:
         try:
             with self._use_lock(fcntl.LOCK_EX | fcntl.LOCK_NB):
                 # The size file goes first, so that a half-removed release does not count as installed.
                 (self.folder / _SIZE_FILE).unlink(missing_ok=True)
-                shutil.rmtree(self.folder, ignore_errors=True)
+                remove(str(self.folder))
         except BlockingIOError:
             return False
         return True
 
     def _is_intact(self, package: str) -> bool:
-        """Without namespaces the cache is not mounted read-only, and an agent might update itself in it."""
+        """Write protection is only a matter of file modes, which a program can change."""
         try:
             is_there = self.is_installed and (self.folder / "node_modules" / package).is_dir()
             return is_there and is_current(self.folder / _SEAL_FILE, self._survey()[1])
@@ -90,12 +98,12 @@ class CachedRelease:
         with FileLock(self._lock_path("install")):
             if self._is_intact(package):
                 return
-            shutil.rmtree(self.folder, ignore_errors=True)
+            remove(str(self.folder))
             self.folder.mkdir(parents=True)
             try:
                 npm.install(package, self.release, self.folder)
             except TuilabError as problem:
-                shutil.rmtree(self.folder, ignore_errors=True)
+                remove(str(self.folder))
                 raise type(problem)(f"cannot install {package}@{self.release}: {problem}") from None
             size, seal = self._survey()
             write_files({self.folder / _SEAL_FILE: seal, self.folder / _SIZE_FILE: str(size).encode()})

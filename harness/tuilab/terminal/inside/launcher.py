@@ -43,6 +43,10 @@ def main(encoded_order: str) -> None:
     _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
     contain = {"namespaces": in_namespaces, "subreaper": as_subreaper, "portable": by_marker}[order.level]
     lifeline = _socket.socket(fileno=order.lifeline)
+    if order.isolated and os.geteuid() == 0 and sys.platform == "linux":
+        from . import linux
+
+        linux.obey_file_modes()
     try:
         contain(order, lifeline)
     except OSError as error:

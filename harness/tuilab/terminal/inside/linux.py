@@ -9,7 +9,8 @@ import sys
 NEW_MOUNTS, NEW_USERS, NEW_PIDS, NEW_NETWORK = 0x20000, 0x10000000, 0x20000000, 0x40000000
 READ_ONLY, NO_SUID, NO_DEVICES, NO_EXEC, REMOUNT = 1, 2, 4, 8, 32
 BIND, RECURSIVE, SLAVE = 0x1000, 0x4000, 0x80000
-PR_SET_CHILD_SUBREAPER, SIOCSIFFLAGS, IFF_UP = 36, 0x8914, 1
+PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, PR_SET_CHILD_SUBREAPER = 24, 1, 36
+SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -21,6 +22,12 @@ def check(result: int, what: str) -> None:
 
 def adopt_orphans() -> None:
     check(libc.prctl(PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0))), "prctl")
+
+
+def obey_file_modes() -> None:
+    """Take from the programs started hereafter root's right to write what is write-protected."""
+    # It fails only for a root that may not change capabilities. The cache's seal then tells of a write.
+    libc.prctl(PR_CAPBSET_DROP, *map(ctypes.c_ulong, (CAP_DAC_OVERRIDE, 0, 0, 0)))
 
 
 def unshare_processes(isolated: bool) -> None:
