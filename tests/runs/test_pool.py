@@ -1,7 +1,8 @@
 import pytest
 
 from tuilab.runs import capacity
-from tuilab.runs.pool import Pool, Task
+from tuilab.runs.pool import Pool
+from tuilab.runs.worker import Task
 
 
 def most_at_once(jobs=None, **needs):

@@ -1,19 +1,17 @@
 """The user's own npm, with install scripts off."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 from tuilab.errors import TuilabError
+from tuilab.lifeline import Lifeline
 
 INSTALL_LIMIT = 900
 LOOKUP_LIMIT = 60
-
-# The watcher reads a pipe that only this process writes to, so npm ends even when we are killed.
-_WITH_LIFELINE = 'exec 3<&0; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-'
 
 
 class NotPublished(TuilabError):
@@ -48,17 +46,19 @@ def published(package: str) -> tuple[list[str], str]:
 
 
 def _npm(arguments: list[str], limit: int) -> str:
-    command = ["/bin/sh", "-c", _WITH_LIFELINE, "sh", find_program("npm"), *arguments, "--no-update-notifier"]
-    lifeline, held_end = os.pipe()
+    command = [find_program("npm"), *arguments, "--no-update-notifier"]
     try:
-        done = subprocess.run(
-            command, stdin=lifeline, capture_output=True, text=True, timeout=limit, start_new_session=True
-        )
+        with closing(Lifeline()) as lifeline:
+            done = subprocess.run(
+                command,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                timeout=limit,
+                process_group=lifeline.group,
+            )
     except subprocess.TimeoutExpired:
         raise TuilabError(f"`npm {arguments[0]}` did not end within {limit} s") from None
-    finally:
-        os.close(lifeline)
-        os.close(held_end)
     if done.returncode == 0:
         return done.stdout
     # The code alone: npm's own text can hold a registry address with a password in it.

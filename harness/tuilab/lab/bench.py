@@ -9,7 +9,7 @@ from typing import TypeVar
 import psutil
 
 from tuilab.agents.build import Build
-from tuilab.errors import UsageError
+from tuilab.errors import TuilabError, UsageError
 from tuilab.lab.journal import Journal
 from tuilab.lab.privacy import Privacy
 from tuilab.lab.waiting import look_until, settle
@@ -18,6 +18,8 @@ from tuilab.places import cache_folder
 from tuilab.terminal.enclosure import Enclosure
 
 T = TypeVar("T")
+
+MOST_RECORDS = 100_000
 
 
 class Bench:
@@ -53,6 +55,8 @@ class Bench:
 
     def records(self) -> list[str]:
         self._records += self._record_source.new_records()
+        if len(self._records) > MOST_RECORDS:
+            raise TuilabError(f"the agent wrote more than {MOST_RECORDS:,} records")
         return self._records
 
     def hook_command(self, event: str) -> str:

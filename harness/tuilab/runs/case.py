@@ -13,10 +13,12 @@ from tuilab.agents.build import Build
 from tuilab.errors import ExpectationFailed, TuilabError, Unsupported
 from tuilab.lab.fact import Case
 from tuilab.lab.lab import Lab
+from tuilab.lab.privacy import Privacy
 from tuilab.lab.trace import Step
 from tuilab.runs.machine import this_machine, this_os
 from tuilab.runs.result import Failure, Key, Outcome, Result, Series
 from tuilab.runs.scenario import Scenario, describe, line_in
+from tuilab.runs.time_limit import raise_if_run_out
 from tuilab.states.reading import describe_state
 
 _LONGEST_SUMMARY = 4000
@@ -55,6 +57,11 @@ class Measurement:
             machine=this_machine(),
         )
 
+    def error(self, problem: BaseException | str) -> Result:
+        """For what goes wrong outside the scenario's function."""
+        summary = problem if isinstance(problem, str) else describe(problem)
+        return self.result("error", Failure(Privacy([], []).text(summary)))
+
 
 def run_case(measurement: Measurement) -> Result:
     """The outcome is judged by the scenario alone; `judge` adds the baseline."""
@@ -63,7 +70,7 @@ def run_case(measurement: Measurement) -> Result:
         try:
             lab = stack.enter_context(Lab(measurement.build, live=measurement.live))
         except (TuilabError, OSError) as problem:
-            return measurement.result("error", Failure(describe(problem)))
+            return measurement.error(problem)
         result = _run_in(lab, measurement)
     trace = msgspec.structs.asdict(lab.bench.journal.trace)
     seconds = round(time.monotonic() - started, 1)
@@ -72,7 +79,7 @@ def run_case(measurement: Measurement) -> Result:
         # What could not be read back must not be stored: a step named with a number, for one.
         return msgspec.json.decode(msgspec.json.encode(result), type=Result)
     except (TypeError, ValueError, msgspec.MsgspecError) as problem:
-        return measurement.result("error", Failure(f"the scenario gave a value of the wrong type: {problem}"))
+        return measurement.error(f"the scenario gave a value of the wrong type: {problem}")
 
 
 def _run_in(lab: Lab, measurement: Measurement) -> Result:
@@ -83,6 +90,7 @@ def _run_in(lab: Lab, measurement: Measurement) -> Result:
         finally:
             # What the model could not do explains whatever followed from it.
             lab.bench.raise_model_fault()
+            raise_if_run_out()
     except Unsupported as lack:
         return msgspec.structs.replace(
             measurement.result("unsupported"), reason=lab.bench.privacy.text(str(lack))
@@ -97,7 +105,7 @@ def _run_in(lab: Lab, measurement: Measurement) -> Result:
     if not (
         claims or trace.observed or trace.rates or trace.screens or _asserts(measurement.case.function, set())
     ):
-        return measurement.result("error", Failure("the case makes no claim and no observation"))
+        return measurement.error("the case makes no claim and no observation")
     faults = [step.known_fault for step in trace.steps if step.known_fault]
     return msgspec.structs.replace(
         measurement.result("fixed" if faults else "holds"), reason=faults[0] if faults else ""
@@ -128,7 +136,7 @@ def _failed(lab: Lab, measurement: Measurement, problem: BaseException) -> Resul
         # The set-up that failed is shown as a step of its own would be.
         step = lab.snapshot(Step(name=""), lab.bench.claimed_records)
     failure = Failure(
-        privacy.text(summary[:_LONGEST_SUMMARY]),
+        privacy.text(summary[: 2 * _LONGEST_SUMMARY])[:_LONGEST_SUMMARY],
         step.name,
         f"{scenario.name}:{line}" if line else scenario.name,
         describe_state(step.state, step.kind),

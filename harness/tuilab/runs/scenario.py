@@ -12,6 +12,9 @@ from types import ModuleType
 
 from tuilab.errors import TuilabError, UsageError
 from tuilab.lab.fact import Fact
+from tuilab.runs.time_limit import OutOfTime, time_limit
+
+IMPORT_LIMIT = 30.0
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,9 @@ def load_fact(path: Path, name: str) -> Fact | None:
     module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
     try:
         # From source: cached bytecode misses an edit of the same length within the same second.
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), time_limit(IMPORT_LIMIT):
             exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
-    except (Exception, SystemExit) as problem:
+    except (Exception, SystemExit, OutOfTime) as problem:
         line = problem.lineno if isinstance(problem, SyntaxError) else line_in(path, problem)
         raise UsageError(f"{name}:{line or 1} does not import: {describe(problem)}") from None
     facts = {id(value): value for value in vars(module).values() if isinstance(value, Fact)}
@@ -54,6 +57,6 @@ def line_in(path: Path, problem: BaseException) -> int | None:
 
 
 def describe(problem: BaseException) -> str:
-    if isinstance(problem, TuilabError):
+    if isinstance(problem, TuilabError | OutOfTime):
         return str(problem)
     return f"{type(problem).__name__}: {problem.msg if isinstance(problem, SyntaxError) else problem}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from tuilab.agents import npm
@@ -11,8 +12,9 @@ from tuilab.errors import TuilabError
 from tuilab.runs.case import Measurement, run_case
 from tuilab.runs.judge import combine_trials
 from tuilab.runs.machine import this_machine
-from tuilab.runs.pool import Pool, Task
-from tuilab.runs.result import Failure, Key, Result
+from tuilab.runs.pool import Pool
+from tuilab.runs.result import Key, Result
+from tuilab.runs.worker import Task
 
 
 class Sweep:
@@ -23,6 +25,7 @@ class Sweep:
     def run(self, measurements: Sequence[Measurement]) -> None:
         # Once, before the workers fork, and a missing tmux is then one message and not one for each case.
         this_machine()
+        import_module("tuilab.terminal.masking")
         for measurement in measurements:
             self._by_build.setdefault(measurement.build, []).append(measurement)
         cached = [build for build in self._by_build if not build.needs_install]
@@ -46,12 +49,15 @@ class Sweep:
             self._install_first_of(rest)
             if problem is None:
                 self._add_cases(build)
-            for measurement in self._by_build[build] if problem else ():
-                self._on_result(measurement, measurement.result("error", Failure(str(problem))))
+                return
+            for measurement in self._by_build[build]:
+                self._on_result(measurement, measurement.error(problem))
 
         self._pool.add([Task(partial(_install, build), installed, npm.INSTALL_LIMIT, f"installing {build}")])
 
     def _add_cases(self, build: Build) -> None:
+        # Compiled once, before the workers fork.
+        _ = build.adapter.rules
         for measurement in self._by_build[build]:
             self._pool.add(self._trial_tasks(measurement))
 
@@ -61,9 +67,7 @@ class Sweep:
         trials: list[Result] = []
 
         def ended(answer: Result | TuilabError) -> None:
-            trials.append(
-                answer if isinstance(answer, Result) else measurement.result("error", Failure(str(answer)))
-            )
+            trials.append(answer if isinstance(answer, Result) else measurement.error(answer))
             if len(trials) == count:
                 self._on_result(measurement, combine_trials(trials))
 
