@@ -17,7 +17,7 @@ def {function}(lab: Lab) -> None:
 {lead_up}    with lab.step({name!r}):
         {action}
         scene.observe()
-        lab.observe("options", [option.label for option in tui.reading.options])
+        lab.observe("options", tui.options)
 """
 _LEAD_UP = """    with tui.setting_up({name!r}):
         {action}

@@ -32,6 +32,15 @@ class Keyboard(Terminal):
         return self.read(self.screen) if self.running else Reading("exited")
 
     @property
+    def options(self) -> list[str]:
+        """The labels of the open dialog's options, with private text masked, and so fit to observe."""
+        options = self._adapter.rules.read(self.as_shown(self.screen)).options if self.running else ()
+        return [option.label for option in options]
+
+    def as_shown(self, screen: Screen) -> Screen:
+        return screen.masked(self._bench.privacy.patterns)
+
+    @property
     def state(self) -> str:
         return self.reading.state
 

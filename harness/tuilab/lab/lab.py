@@ -213,4 +213,4 @@ class Lab:
                 with self.bench.journal.muted():
                     tui.choose(answer)
         except ExpectationFailed as failure:
-            raise VerbFailed(f"launch failed: {failure.summary}", tui.screen) from None
+            raise VerbFailed(f"launch failed: {failure.summary}", tui) from None

@@ -17,8 +17,8 @@ _MOST_OPTIONS = 30
 
 
 class VerbFailed(TuilabError):
-    def __init__(self, summary: str, screen: Screen) -> None:
-        super().__init__(f"{summary}\n{framed(screen.text, 'last screen')}")
+    def __init__(self, summary: str, tui: Keyboard) -> None:
+        super().__init__(f"{summary}\n{framed(tui.as_shown(tui.screen).text, 'last screen')}")
         self.summary = summary
 
 
@@ -76,7 +76,7 @@ class SafeVerbs(Keyboard):
                 yield
         except ExpectationFailed as failure:
             self._bench.raise_model_fault()
-            raise VerbFailed(f"{verb} failed: {failure.summary}", self.screen) from None
+            raise VerbFailed(f"{verb} failed: {failure.summary}", self) from None
         self._bench.raise_model_fault()
         self._journal.note(verb, *args)
 
@@ -135,7 +135,7 @@ class SafeVerbs(Keyboard):
             # A small pane may show the selected option alone, so one that is not in sight is further on.
             passed = wanted and any(option.selected for option in options[options.index(wanted[0]) :])
             self._move_selection(reading, self._adapter.option_keys[0 if passed else 1])
-        shown = ", ".join(repr(option.label) for option in self.reading.options) or "none"
+        shown = ", ".join(map(repr, self.options)) or "none"
         raise ExpectationFailed(f"expected one option with {label!r}; the options are {shown}")
 
     def _move_selection(self, start: Reading, key: str) -> None:

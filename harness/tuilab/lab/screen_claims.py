@@ -21,7 +21,8 @@ DEFAULT_SIZE = (100, 30)
 class ScreenClaims(SafeVerbs):
     def expect_text(self, text: Text, timeout: float | None = None) -> re.Match[str]:
         match = super().expect_text(text, timeout=timeout)
-        seen = "" if isinstance(text, str) else self._bench.privacy.text(match[0])
+        # Cut from the masked screen, since no mask knows a piece of a secret.
+        seen = "" if isinstance(text, str) else self.as_shown(self._pane.screen).text[slice(*match.span())]
         self._journal.claim("text", _source(text), seen=seen)
         return match
 
@@ -47,7 +48,9 @@ class ScreenClaims(SafeVerbs):
         match = self.wait_for(
             lambda screen: _search(text, screen.title), f"a title with {_source(text)!r}", timeout
         )
-        self._journal.claim("title", _source(text), seen=self._bench.privacy.text(match[0]))
+        self._journal.claim(
+            "title", _source(text), seen=self._bench.privacy.text(match.string)[slice(*match.span())]
+        )
 
     def has_text(self, text: Text, during: float = 0.0) -> bool:
         """Whether the text shows at any time within `during` seconds."""
@@ -123,7 +126,7 @@ class ScreenClaims(SafeVerbs):
         return re.sub(r"\n{4,}", "\n\n\n", textwrap.dedent("\n".join(rows))).strip("\n")
 
     def _fail(self, summary: str) -> NoReturn:
-        raise ExpectationFailed(summary, self.screen.text)
+        raise ExpectationFailed(summary, self.as_shown(self.screen).text)
 
 
 def _source(text: Text) -> str:

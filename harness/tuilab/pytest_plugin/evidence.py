@@ -44,7 +44,7 @@ class Witness(ABC):
 
 def _last_screen(terminal: Terminal, failure: BaseException) -> str:
     try:
-        shown = framed(terminal.screen.text, "last screen")
+        shown = framed(terminal.as_shown(terminal.screen).text, "last screen")
     except (TuilabError, ExpectationFailed) as problem:
         return f"no screen: {problem}"
     return "" if shown in str(failure) else shown

@@ -11,6 +11,7 @@ import pytest
 
 from tuilab.errors import ExpectationFailed, UsageError
 from tuilab.files import write_files
+from tuilab.lab.privacy import Privacy
 from tuilab.terminal.masking import checked_patterns
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.terminal import Terminal
@@ -19,6 +20,7 @@ __tracebackhide__ = True
 
 FOLDER = "__screens__"
 _FILL = "▒"
+_PRIVATE = "¤"
 _STYLES = "── styles ──"
 _STILL = 0.3
 
@@ -48,18 +50,26 @@ class ScreenSnapshot:
         def rows_of(screen: Screen) -> list[str]:
             return _rows(screen.masked(masks, _FILL), styles)
 
+        def rows_to_save(screen: Screen) -> list[str]:
+            return _rows(screen.masked(masks, _FILL).masked(Privacy([], []).patterns, _PRIVATE), styles)
+
         if self._update:
-            rows = _still_rows(terminal, rows_of, seconds)
+            rows = rows_to_save(_still_screen(terminal, rows_of, seconds))
             if not path.exists() or _comparable(_read(path)) != _comparable(rows):
                 write_files({path: "".join(f"{row}\n" for row in rows).encode()})
             return
         if not path.exists():
             raise ExpectationFailed(
-                f"there is no snapshot {path}; --tuilab-update saves it", terminal.screen.text
+                f"there is no snapshot {path}; --tuilab-update saves it",
+                terminal.as_shown(terminal.screen).text,
             )
         saved = _read(path)
-        if not terminal.watch(lambda screen: _comparable(rows_of(screen)) == _comparable(saved), seconds):
-            diff = difflib.unified_diff(saved, rows_of(terminal.screen), "saved", "shown", lineterm="")
+        # What is private differs by machine, so any text may stand in its place.
+        wanted = re.compile(
+            ".+".join(map(re.escape, re.split(f" *{_PRIVATE}[{_PRIVATE} ]*", _comparable(saved))))
+        )
+        if not terminal.watch(lambda screen: wanted.fullmatch(_comparable(rows_of(screen))), seconds):
+            diff = difflib.unified_diff(saved, rows_to_save(terminal.screen), "saved", "shown", lineterm="")
             summary = f"expected the screen of {path} within {seconds:g} s; --tuilab-update saves the new one"
             raise ExpectationFailed("\n".join([summary, *diff]))
 
@@ -76,20 +86,19 @@ class ScreenSnapshot:
         return path
 
 
-def _still_rows(terminal: Terminal, rows_of: Callable[[Screen], list[str]], seconds: float) -> list[str]:
+def _still_screen(terminal: Terminal, rows_of: Callable[[Screen], list[str]], seconds: float) -> Screen:
     """With nothing saved to wait for, a screen counts as drawn when it has stopped changing."""
-    deadline, rows = time.monotonic() + seconds, rows_of(terminal.screen)
+    deadline, last = time.monotonic() + seconds, terminal.screen
 
     def another(screen: Screen) -> Screen | None:
-        return screen if _comparable(rows_of(screen)) != _comparable(rows) else None
+        return screen if _comparable(rows_of(screen)) != _comparable(rows_of(last)) else None
 
     while changed := terminal.watch(another, _STILL):
         if time.monotonic() > deadline:
-            raise ExpectationFailed(
-                f"the screen still changes after {seconds:g} s; mask what varies", changed.text
-            )
-        rows = rows_of(changed)
-    return rows
+            summary = f"the screen still changes after {seconds:g} s; mask what varies"
+            raise ExpectationFailed(summary, terminal.as_shown(changed).text)
+        last = changed
+    return last
 
 
 def _rows(screen: Screen, styles: bool) -> list[str]:

@@ -71,6 +71,10 @@ class Terminal:
         """What is shown now; after exit or close, what was shown last. Never a half-drawn frame."""
         return self._whole_screen(FRAME_PATIENCE)
 
+    def as_shown(self, screen: Screen) -> Screen:
+        """A screen as a failure may quote it. An agent's terminal masks private text."""
+        return screen
+
     def _whole_screen(self, patience: float) -> Screen:
         deadline = time.monotonic() + patience
         while not self._closed and not self._pane.refresh() and time.monotonic() < deadline:
@@ -136,7 +140,8 @@ class Terminal:
 
     def _require_running(self, action: str) -> None:
         if (status := self.exit_status) is not None:
-            raise ProgramExited(f"cannot {action}: the program {ending(status)}", self._pane.screen.text)
+            last = self.as_shown(self._pane.screen)
+            raise ProgramExited(f"cannot {action}: the program {ending(status)}", last.text)
         if self._closed:
             raise UsageError(f"cannot {action}: the terminal is closed")
 
@@ -175,7 +180,7 @@ class Terminal:
         seconds = self.timeout if timeout is None else timeout
         if result := self._watch(test, seconds, text_only):
             return result
-        screen, status = self._pane.screen, self._pane.exit_status
+        screen, status = self.as_shown(self._pane.screen), self._pane.exit_status
         notes = [detail(screen)]
         if status is not None:
             error, summary = ProgramExited, f"expected {what}, but the program {ending(status)}"
@@ -209,7 +214,9 @@ class Terminal:
         """Claim that the text is not shown now, nor at any moment of the next `during` seconds."""
         pattern = _pattern(text)
         if shown := self.watch(lambda screen: screen if pattern.search(screen.text) else None, during):
-            raise ExpectationFailed(f"expected no {described(text)} during {during:g} s", shown.text)
+            raise ExpectationFailed(
+                f"expected no {described(text)} during {during:g} s", self.as_shown(shown).text
+            )
 
     def expect_exit(self, timeout: float | None = None) -> int:
         """Wait for the program to exit, and return `exit_status`."""
@@ -284,7 +291,11 @@ def _pattern(text: Text) -> re.Pattern[str]:
         return text
     if isinstance(text, str) and text:
         # Rows have lost their trailing spaces, so a prompt such as ">>> " may also meet the end of a row.
-        return re.compile(re.escape(text.rstrip(" ")) + (f"(?:{text[len(text.rstrip(' ')) :]}|$)"), re.M)
+        words = text.rstrip(" ")
+        spaces = text[len(words) :]
+        return (
+            re.compile(f"{re.escape(words)}(?:{spaces}|$)", re.M) if spaces else re.compile(re.escape(text))
+        )
     raise UsageError(f"expected a string that is not empty, or a compiled pattern, not {text!r}")
 
 
