@@ -37,6 +37,11 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
             part.unlink(missing_ok=True)
 
 
+def leftovers(folder: Path) -> list[Path]:
+    """What a killed `write_files` left in or below a folder that nobody is writing to."""
+    return list(folder.rglob(".*.[0-9]*.part"))
+
+
 def is_current(path: Path, content: bytes) -> bool:
     """Line ends are git's business on a checkout that converts them."""
     return path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == content

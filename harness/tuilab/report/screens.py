@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import msgspec
-
 from tuilab.errors import UsageError
 from tuilab.lab.trace import LabelledScreen
+from tuilab.report.seals import sealed_label
 from tuilab.runs.compare import same_screen
 from tuilab.runs.result import Result
 from tuilab.runs.store import FORMAT, Entry, unusual
@@ -45,9 +44,10 @@ def saved_screens(book: Sequence[Entry]) -> dict[str, SavedScreen]:
 
 
 def screen_files(book: Sequence[Entry]) -> dict[str, bytes]:
-    files = {}
+    files: dict[str, bytes] = {}
     for name, saved in saved_screens(book).items():
-        files[f"{name}.ansi"] = saved.screen.capture.ansi.encode()
-        files[f"{name}.txt"] = f"{saved.screen.capture.screen.text}\n".encode()
-        files[f"{name}.json"] = msgspec.json.format(msgspec.json.encode(saved.label), indent=0) + b"\n"
+        capture = saved.screen.capture
+        contents = {".ansi": capture.ansi.encode(), ".txt": f"{capture.screen.text}\n".encode()}
+        contents[".json"] = sealed_label(name.partition("/")[2], saved.label, contents)
+        files |= {name + suffix: content for suffix, content in contents.items()}
     return files

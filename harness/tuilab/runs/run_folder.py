@@ -66,9 +66,15 @@ def run_folder(lab_root: Path | None, out: Path | None, plan: str | None) -> Ite
         write_files({folder / _UNFINISHED: plan.encode()})
         yield Store(folder)
         (folder / _UNFINISHED).unlink()
-    for old in sorted(runs.glob("[0-9]*"))[:-RUNS_KEPT]:
-        with suppress(Timeout), _lock(old):
-            shutil.rmtree(old, ignore_errors=True)
+        _prune(runs)
+
+
+def _prune(runs: Path) -> None:
+    # By their last change, since a long run began before many that have ended. Another run may prune too.
+    with suppress(FileNotFoundError):
+        for old in sorted(runs.glob("[0-9]*"), key=lambda folder: folder.stat().st_mtime)[:-RUNS_KEPT]:
+            with suppress(Timeout), _lock(old):
+                shutil.rmtree(old, ignore_errors=True)
 
 
 def _lock(folder: Path) -> FileLock:

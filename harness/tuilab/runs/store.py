@@ -126,13 +126,15 @@ def _encoded(value: _Header) -> bytes:
     return msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n"
 
 
+def check_format(path: Path, found: int) -> None:
+    if found > FORMAT:
+        raise UsageError(f"{path} has format {found}, and this tuilab reads up to {FORMAT}: upgrade tuilab")
+
+
 def _read(path: Path, shape: type[T]) -> T:
     content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     try:
-        if (found := msgspec.json.decode(content, type=_Header).format) > FORMAT:
-            raise UsageError(
-                f"{path} has format {found}, and this tuilab reads up to {FORMAT}: upgrade tuilab"
-            )
+        check_format(path, msgspec.json.decode(content, type=_Header).format)
         return msgspec.json.decode(content, type=shape)
     except (msgspec.DecodeError, UnicodeDecodeError) as problem:
         raise UsageError(f"{path} is damaged: {problem}") from None

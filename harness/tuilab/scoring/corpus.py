@@ -8,6 +8,7 @@ import msgspec
 
 from tuilab.errors import UsageError
 from tuilab.places import BUILT_IN
+from tuilab.runs.store import check_format
 from tuilab.states.label import Label
 
 
@@ -53,6 +54,8 @@ def _selectors(sample: Sample) -> set[str]:
 
 def _read_label(path: Path) -> Label:
     try:
-        return msgspec.json.decode(path.read_text("utf-8-sig"), type=Label)
+        label = msgspec.json.decode(path.read_text("utf-8-sig"), type=Label)
     except (UnicodeDecodeError, msgspec.DecodeError) as problem:
         raise UsageError(f"{path} is not the label of a screen: {problem}") from None
+    check_format(path, label.format)
+    return label

@@ -15,3 +15,5 @@ class Label(msgspec.Struct):
     title: str
     size: tuple[int, int]
     facts: list[str]
+    checksums: dict[str, str] = {}
+    """Of the three files as tuilab wrote them, by suffix."""

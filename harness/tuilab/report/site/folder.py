@@ -1,6 +1,5 @@
 """Brings a folder in line with a site, and touches no file that tuilab did not put there."""
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import msgspec
 from tuilab.errors import UsageError
 from tuilab.files import is_current
 from tuilab.report.publish import Changes
+from tuilab.report.seals import checksum
 
 MANIFEST = ".tuilab-site.json"
 
@@ -21,17 +21,16 @@ def changes_in(folder: Path, site: Mapping[str, bytes], force: bool = False) -> 
         raise UsageError(
             f"{folder / foreign[0]} is not tuilab's; choose another folder, or overwrite it with --force"
         )
-    stale = [
-        folder / name
-        for name, checksum in written.items()
-        if name not in site and _is_as_written(folder, name, checksum)
-    ]
-    checksums = {name: _checksum(content) for name, content in site.items()}
+    stale = [folder / name for name in written if name not in site and _is_as_written(folder, name, written)]
+    replaced = [name for name in writes if name in written and (folder / name).exists()]
+    edited = [folder / name for name in replaced if not _is_as_written(folder, name, written)]
+    checksums = {name: checksum(content) for name, content in site.items()}
     manifest = msgspec.json.format(msgspec.json.encode(checksums, order="sorted"), indent=1) + b"\n"
     if not is_current(folder / MANIFEST, manifest):
-        # First, so that what an interrupted render leaves is known to be ours.
-        writes = {MANIFEST: manifest} | writes
-    return Changes({folder / name: content for name, content in writes.items()}, stale, [])
+        # Last: after a kill, each file is as the old manifest has it, or as it is wanted.
+        writes[MANIFEST] = manifest
+    contents = {folder / name: content for name, content in writes.items()}
+    return Changes(contents, stale, edited)
 
 
 def _written_before(manifest: Path) -> dict[str, str]:
@@ -43,11 +42,7 @@ def _written_before(manifest: Path) -> dict[str, str]:
         raise UsageError(f"{manifest} is damaged; remove it, and render with --force") from None
 
 
-def _is_as_written(folder: Path, name: str, checksum: str) -> bool:
+def _is_as_written(folder: Path, name: str, written: Mapping[str, str]) -> bool:
     path = folder / name
     inside = path.resolve().is_relative_to(folder.resolve())
-    return inside and path.is_file() and _checksum(path.read_bytes()) == checksum
-
-
-def _checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
+    return inside and path.is_file() and checksum(path.read_bytes()) == written[name]
