@@ -6,6 +6,10 @@ fact = Fact(
     504,
     "Esc twice opens Rewind in Gemini CLI, and Ctrl+D twice exits",
     agent="gemini",
+    method="""
+    Both Esc went in one write. Gemini CLI allows 500 ms between them by its own clock, and on a busy machine
+    its redraw after the first can use that up.
+    """,
     mechanism="""
     A driver that sends a spare Esc to be sure ends in a dialog, under a title that still says `Ready`.
     """,
@@ -21,11 +25,11 @@ def twice(lab: Lab) -> None:
     tui.paste("a draft")
     tui.expect_gone(PLACEHOLDER)
     with lab.step("Esc twice on a draft"):
-        tui.press("Escape", "Escape", gap=0.25)
+        tui.press("Escape", "Escape", guarded=False)
         tui.expect_text(PLACEHOLDER)
         tui.expect_still("idle", during=1)
     with lab.step("Esc twice on an empty box"):
-        tui.press("Escape", "Escape", gap=0.25)
+        tui.press("Escape", "Escape", guarded=False)
         tui.expect_dialog("rewind")
         tui.expect_title("Ready")
         tui.save_screen("rewind", state="dialog", kind="rewind", quote=True)

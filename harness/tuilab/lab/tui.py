@@ -92,19 +92,23 @@ class Tui(RecordClaims):
         def summary() -> object:
             return str(self.reading), self._progress(), {one.pid for one in self._bench.enclosure.processes()}
 
+        def window() -> float:
+            # An agent that has given the terminal back may take seconds more to exit.
+            return max(during, self.timeout) if self.state == "unknown" else during
+
         deadline = time.monotonic() + self.timeout * 3
         self.settle()
         before = summary()
-        while self._bench.within(lambda: summary() != before, during):  # noqa: B023
+        while self._bench.within(lambda: summary() != before, window()):  # noqa: B023
             if time.monotonic() > deadline:
-                raise VerbFailed(f"things were still changing after {self.timeout * 3:g} s", self.screen)
+                raise VerbFailed(f"things were still changing after {self.timeout * 3:g} s", self)
             before = summary()
         self._journal.note("await_steady", declared=during)
 
     def _eventually(self, test: Callable[[], object], what: str, timeout: float | None) -> None:
         timeout = self.timeout if timeout is None else timeout
         if not self._bench.within(test, timeout):
-            raise WaitTimedOut(f"expected {what} within {timeout:g} s", self.screen.text)
+            raise WaitTimedOut(f"expected {what} within {timeout:g} s", self.as_shown(self.screen).text)
 
     def _never(self, test: Callable[[], object], what: str, during: float) -> None:
         if self._bench.within(test, during):

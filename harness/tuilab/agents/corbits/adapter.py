@@ -24,6 +24,8 @@ class Corbits(Adapter):
     title = "Corbits Code"
     executable = "corbits"
 
+    # On a signal it starts its shutdown, which writes the turn, and exits without waiting for it.
+    exit_cuts_records = True
     start_timeout = 120.0
     enter_gap = 0.05
     approve_label = "Accept once"
