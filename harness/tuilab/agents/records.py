@@ -15,6 +15,7 @@ LONGEST_RECORD = 64 * 2**20
 
 # Words joined by separators or capitals. Digits only end a word, which keeps keys and ids out.
 _TYPE_NAME = re.compile(r"\$?[A-Za-z]{1,32}\d{0,2}(?:[_./-](?:[A-Za-z]{1,24}\d{0,2}|\d)){0,5}")
+_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
 _OBJECT = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _ARRAY = msgspec.json.Decoder(list[msgspec.Raw])
 
@@ -37,7 +38,8 @@ class Record:
     """
 
     def __init__(self, line: bytes) -> None:
-        self._fields = _OBJECT.decode(line)
+        # JavaScript writes half a pair when it cuts a text inside an emoji, and msgspec refuses that.
+        self._fields = _OBJECT.decode(_SURROGATE.sub(rb"\\ufffd", line))
 
     def types(self, path: str) -> list[str]:
         # A long value is no type name, and is not even decoded.

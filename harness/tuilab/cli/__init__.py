@@ -83,6 +83,11 @@ def main() -> None:
     """
     # A large book is millions of objects with no cycles, which the collector would walk again and again.
     gc.set_threshold(100_000)
+    # A stream that the caller closed would lend its number to the next file that is opened.
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
+        os.set_inheritable(spare, True)
+    os.close(spare)
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Screens hold characters that the locale may lack.

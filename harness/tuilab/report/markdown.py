@@ -5,7 +5,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_CODE = re.compile(r"(?<![`\\])(`+)(?!`)(?:(?!\n\n).)+?(?<!`)\1(?!`)", re.DOTALL)
+_FENCED = r"^(?P<indent> {0,3})(?P<fence>```+|~~~+)[^`\n]*\n(?:(?:(?P=indent).*)?\n)*?(?P=indent)(?P=fence)$"
+_SPAN = r"(?<![`\\])(?P<ticks>`+)(?!`)(?:.|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)"
+_CODE = re.compile(f"{_FENCED}|{_SPAN}", re.MULTILINE)
+_INLINE_MARK = re.compile(r"[\\`*\[\]~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)")
+_BLOCK_MARK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=>|#+(?: |$)|[-+](?: |$)|-[- ]+$))")
 
 
 def printable(text: str) -> str:
@@ -34,7 +38,9 @@ def block(text: str) -> str:
 def outside_code(markdown: str, change: Callable[[str], str]) -> str:
     parts, position = [], 0
     for match in _CODE.finditer(markdown):
-        parts += [change(markdown[position : match.start()]), match[0]]
+        # On one line, because a line that opens a block would end the span, and bare what is in it.
+        kept = match[0] if match["fence"] else re.sub(r"\n *", " ", match[0])
+        parts += [change(markdown[position : match.start()]), kept]
         position = match.end()
     return "".join([*parts, change(markdown[position:])])
 
@@ -49,9 +55,8 @@ def prose(markdown: str) -> str:
 def phrase(markdown: str) -> str:
     """A name or a reason on one line. Only its code spans are markup."""
     line = printable(" ".join(markdown.split()))
-    return outside_code(
-        line, lambda text: re.sub(r"[\\`*\[\]~]|(?<!\w)_|_(?!\w)", r"\\\g<0>", text).replace("<", "&lt;")
-    )
+    line = outside_code(line, lambda text: _INLINE_MARK.sub(r"\\\g<0>", text).replace("<", "&lt;"))
+    return _BLOCK_MARK.sub(r"\g<0>\\", line)
 
 
 def value(observed: object) -> str:
