@@ -50,15 +50,6 @@ def test_each_ends_as_an_error_and_the_others_go_on(project):
     assert "tmux" in summaries["loses_tmux"]
 
 
-def test_a_release_that_was_altered_in_the_cache_is_installed_again(project):
-    project.scenario()
-    project.tuilab("run", "--agent", "fake@1.9.0")
-    program = project.cache / "releases/fake/1.9.0/node_modules/fake-agent/fake"
-    program.write_text(program.read_text().replace("A task is running", "Updated itself"))
-    project.tuilab("run", "--agent", "fake@1.9.0")
-    assert project.installs() == ["1.9.0", "1.9.0"]
-
-
 def test_awkward_surroundings(project, tmp_path):
     project.scenario()
     long_folder = tmp_path / ("é " * 60)

@@ -71,8 +71,6 @@ def test_without_namespaces_a_case_removes_its_own_daemon_files_only(tmp_path):
 
 
 def test_the_daemon_starts_no_updater_and_leaves_the_release_alone(tmp_path):
-    """Below the namespaces level nothing else protects the cache, which is not read-only there."""
-
     def stamps():
         with BUILD.program() as program:
             return {path: path.stat().st_mtime_ns for path in Path(program.folders[0]).rglob("*")}
