@@ -6,14 +6,18 @@ import pytest
 from tuilab import Screen
 from tuilab.lab.privacy import Privacy
 
-PRIVATE = ["/home/ada.l", "ada.l", "workbench7", "ada@example.org", "sk-abcdefghijklmnop", "a1b2c3d4" * 5]
+PRIVATE = [
+    *("/home/ada.l", "-home-ada-l", "ada.l", "workbench7.example", "workbench7", "ada@example.org"),
+    *("sk-abcdefghijklmnop", "glpat-abcdefghijklmnop", "AKIA" + "EXAMPLE0" * 2, "eyJhbGciOiJub25l.e30.abc"),
+    *("a1b2c3d4" * 5, "aB3dE/gH1j" * 4),
+]
 
 
 @pytest.fixture
 def privacy(monkeypatch):
     monkeypatch.setenv("HOME", "/home/ada.l")
     monkeypatch.setenv("LOGNAME", "ada.l")
-    monkeypatch.setattr(socket, "gethostname", lambda: "workbench7")
+    monkeypatch.setattr(socket, "gethostname", lambda: "workbench7.example")
     return Privacy([Path("/tmp/case")], [r"\d+s"])
 
 
@@ -33,5 +37,37 @@ def test_also_where_it_wraps(privacy, secret):
 
 
 def test_ordinary_text_stays(privacy):
-    text = "custom_tool_call_output gpt-6-sol v0.164.0 ~/work @openai/codex@0.164.0"
+    text = "custom_tool_call_output gpt-6-sol v0.164.0 ~/work @openai/codex@0.164.0 --home-ada"
+    text += " /usr/lib/x86/Python3/site/packages/some/module/Name"
     assert privacy.text(text) == text
+
+
+def test_a_login_in_an_address_is_masked(privacy):
+    assert privacy.text("http://me:word@10.0.0.1/a") == "http://xxxxxxx@10.0.0.1/a"
+
+
+def test_no_piece_of_a_wrapped_secret_is_in_a_claim_or_a_failure(project):
+    project.scenario("""
+        import os, re
+
+        @fact.case
+        def wraps(lab):
+            tui = lab.launch(size=(40, 12))
+            tui.submit("Go.", reply=Say(f"Logged in with the API key    {os.environ['TOKEN']}"))
+            tui.expect_text(re.compile("key +.{8}"))
+            tui.expect_text("8Wv3-Lm9X", timeout=0)
+    """)
+    output = project.tuilab("run", "--out", "out", status=1, TOKEN="sk-proj-Zq8Wv3Lm9Xc2Bn7Kd4Hf6Js1Pa5Rt0Yu")
+    written = "".join(path.read_text() for path in (project.root / "out").rglob("*") if path.is_file())
+    assert "nearest row" in output and "key    xxxxxxxx" in written
+    assert not [piece for piece in ("sk-proj", "Xc2Bn7") if piece in output + written]
+
+
+def test_an_error_outside_the_scenario_is_masked(project):
+    project.scenario()
+    project.cache.mkdir()
+    (project.cache / "releases").touch()
+    output = project.tuilab(
+        "run", "--agent", "fake@1.9.0", "--out", "out", status=3, HOME=str(project.cache.parent)
+    )
+    assert "Not a directory" in output and str(project.cache) not in output

@@ -37,6 +37,7 @@ def test_a_log_cut_at_any_bytes_gives_each_record_once(tmp_path_factory, lines, 
     [
         (b'{"type": "event_msg", "payload": {"type": "token_count"}}', "token_count"),
         (b'{"type": "turn_context", "payload": {"type": null}}\r', "turn_context"),
+        (rb'{"type": "cut", "text": "half an emoji \ud83d"}', "cut"),
         (b'{"type": "the secret is MARKER"}', WITHHELD),
         (b'{"type": "sk-proj-4f9a1c77MARKER"}', WITHHELD),
         (b'{"type": "/home/someone/MARKER"}', WITHHELD),

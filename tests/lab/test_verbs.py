@@ -121,3 +121,20 @@ def test_each_claim_holds_when_true_and_fails_when_false(results):
         assert (name, results[f"refused_{name}"]["outcome"]) == (name, "error")
         assert message in results[f"refused_{name}"]["failure"]["summary"]
     assert results["refused_submit"]["failure"]["state"] == "task dialog"
+
+
+def test_a_slow_exit_is_not_taken_for_a_steady_state(project):
+    project.agent.write_text(
+        project.agent.read_text().replace(
+            "os._exit(0)", 'os.write(1, b"\\x1b[2J"), threading.Event().wait(1), os._exit(0)'
+        )
+    )
+    project.scenario("""
+        @fact.case
+        def slow(lab):
+            tui = lab.launch()
+            tui.press("C-c")
+            tui.await_steady(0.1)
+            assert tui.state == "exited"
+    """)
+    project.tuilab("run")

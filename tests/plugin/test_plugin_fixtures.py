@@ -87,3 +87,18 @@ def test_an_unrelated_project_loads_next_to_nothing(project, run_pytest):
     project.write("scenarios/theirs.py", "raise SystemExit('imported')\nfact = Fact('not of tuilab')\n")
     project.write("test_it.py", UNRELATED)
     assert "1 passed" in run_pytest("--agent=theirs")
+
+
+def test_a_failure_shows_an_agents_screen_masked(project, run_pytest):
+    project.write("address", "ada@example.org")
+    project.write(
+        "test_it.py",
+        "from tuilab import Say\n"
+        "def test_it(lab):\n"
+        "    tui = lab.launch()\n"
+        "    tui.submit('Who?', reply=Say('You are ' + open('address').read()))\n"
+        "    tui.expect_text('You are')\n"
+        "    tui.expect_state('busy', timeout=0)\n",
+    )
+    printed = run_pytest("--tuilab-agent=fake@1.9.0", status=1)
+    assert "You are xxxxxxxxxxxxxxx" in printed and "ada@" not in printed

@@ -76,3 +76,12 @@ def test_the_update_flag_reaches_the_fixture(project, run_pytest):
     files = {path.name: path.read_text() for path in project.root.glob("__screens__/test_it/*")}
     assert files == {"test_it.txt": "one\n", "test_it.2.txt": "onetwo\n"}
     run_pytest()
+
+
+def test_private_text_is_not_saved_and_may_differ_by_machine(check, tmp_path):
+    check("as ada@example.org now\nready", update=True)
+    assert saved(tmp_path).read_text() == f"as {'¤' * 15} now\nready\n"
+    check("as somebody now\nready")
+    with pytest.raises(ExpectationFailed, match=r"\+as ¤+ then") as failure:
+        check("as ada@example.org then\nready")
+    assert "ada@" not in str(failure.value)

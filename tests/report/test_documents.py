@@ -8,7 +8,7 @@ from samples import entry, result, screen, step
 
 from tuilab.errors import UsageError
 from tuilab.lab.trace import Event
-from tuilab.report import console
+from tuilab.report import ci, console
 from tuilab.report.document import Documents
 from tuilab.report.screens import screen_files
 from tuilab.runs.result import Failure
@@ -53,6 +53,27 @@ def test_screen_text_in_a_table_reads_back_as_it_was():
     text = "a | `b` <i> *c* &lt;"
     document = parsed(page(entry(result(steps=[step(table="Keys", events=[Event("expect_text", [text])])]))))
     assert document.find(".//td/code").text == text
+
+
+@pytest.mark.parametrize("name", ["#", "## a", ">", "+", "- a", "---", "1.", "2) a", "&lt;", "a & b"])
+def test_a_steps_name_reads_back_as_it_was(name):
+    document = parsed(page(entry(result(steps=[step(name)]))))
+    assert document.find(".//ol/li/ul/li").text.startswith(f"{name} → ")
+
+
+def test_prose_keeps_its_code_and_has_no_html():
+    text = "a ` tick\n<script>alert(1)</script> and ` another\n\n```py\na < b\n\nc\n```"
+    document = parsed(page(entry(result(), mechanism=text)))
+    assert document.find(".//script") is None
+    assert document.find(".//pre/code").text == "a < b\n\nc\n"
+
+
+def test_junit_holds_any_text(tmp_path):
+    text = "]]> <a> & \x1b[2J \ufffe"
+    ci.write_junit(
+        tmp_path / "junit.xml", [result("fails", case=text, failure=Failure(text, step=text))], False
+    )
+    assert "]]> <a> & \\x1b[2J" in ElementTree.parse(tmp_path / "junit.xml").find(".//failure").text
 
 
 def test_control_characters_never_reach_the_console():

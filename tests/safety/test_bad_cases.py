@@ -1,5 +1,15 @@
 """A bad scenario or program costs its own case, and no other."""
 
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tuilab import Terminal, UsageError
+from tuilab.runs import scenario, worker
+from tuilab.runs.pool import Pool
+
 
 def test_each_ends_as_an_error_and_the_others_go_on(project):
     project.scenario("""
@@ -14,6 +24,29 @@ def test_each_ends_as_an_error_and_the_others_go_on(project):
         def ignores_the_limit(lab):
             signal.signal(signal.SIGTERM, signal.SIG_IGN)
             time.sleep(600)
+
+        @fact.case(time_limit=1)
+        def swallows_the_limit(lab):
+            try:
+                time.sleep(600)
+            except BaseException:
+                lab.observe("swallowed", True)
+
+        @fact.case(time_limit=1)
+        def waits_for_a_fork(lab):
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
+            os.fork()
+            time.sleep(600)
+
+        @fact.case(time_limit=1)
+        def prints(lab):
+            while True:
+                print("." * 10_000)
+
+        @fact.case
+        def floods_the_records(lab):
+            (lab.home / "records.jsonl").write_text('{"type": "a"}\\n' * 100_001)
+            lab.launch()
 
         @fact.case
         def hoards(lab):
@@ -41,13 +74,42 @@ def test_each_ends_as_an_error_and_the_others_go_on(project):
             threading.Thread(target=time.sleep, args=(600,)).start()
             lab.launch().expect_state("idle")
     """)
-    results = project.results("--jobs", "4", status=3)
+    output = project.tuilab("run", "--jobs", "6", "--json", status=3)
+    assert "the rest of this case's output is left out" in output and len(output) < 2e6
+    results = {one["case"]: one for one in json.loads(project.stdout)["results"]}
     assert results.pop("leaves_a_thread")["outcome"] == "holds"
     assert {result["outcome"] for result in results.values()} == {"error"}
     summaries = {case: result["failure"]["summary"] for case, result in results.items()}
-    assert summaries["loops"] == summaries["ignores_the_limit"] == "it ran past its time limit of 1 s"
+    for case in ("loops", "ignores_the_limit", "swallows_the_limit", "waits_for_a_fork", "prints"):
+        assert summaries[case] == "it ran past its time limit of 1 s"
+    assert "more than 100,000 records" in summaries["floods_the_records"]
     assert "more than 1000 MB" in summaries["hoards"]
     assert "tmux" in summaries["loses_tmux"]
+
+
+def test_a_program_that_hoards_memory_is_ended(monkeypatch):
+    def hoard():
+        with Terminal([sys.executable, "-c", "hoard = b'x' * 200 * 2**20; input()"]) as terminal:
+            terminal.expect_exit(timeout=30)
+
+    monkeypatch.setattr(worker, "PROGRAMS_MEMORY_LIMIT_MB", 100)
+    pool, answers = Pool(), []
+    pool.add([worker.Task(hoard, answers.append, 60)])
+    pool.run()
+    assert list(map(str, answers)) == ["its programs used more than 100 MB of memory"]
+
+
+def test_a_scenario_that_hangs_at_import_is_named(project, monkeypatch):
+    monkeypatch.setattr(scenario, "IMPORT_LIMIT", 0.1)
+    path = project.scenario("import time\ntry: time.sleep(20)\nexcept Exception: pass\n")
+    with pytest.raises(UsageError, match=r"hangs\.py:5 does not import: it took more than 0\.1 s"):
+        scenario.load_fact(path, "hangs.py")
+
+
+def test_a_run_with_its_streams_closed_holds(project):
+    project.scenario()
+    command = ["sh", "-c", 'exec "$0" -m tuilab run <&- >&- 2>&-', sys.executable]
+    assert subprocess.run(command, cwd=project.root, env=project.env).returncode == 0
 
 
 def test_awkward_surroundings(project, tmp_path):

@@ -27,10 +27,13 @@ except ChildProcessError:
     pass
 """
 BUSY = """
+import subprocess
+
 @fact.case(params={"n": range(200)})
 def busy(lab, n):
     with open("roots", "a") as roots:
         print(lab.home.parent, file=roots)
+    subprocess.Popen(["sleep", "613"])
     tui = lab.launch()
     tui.submit("Go.", reply=Run("trap '' HUP INT TERM; setsid sleep 611 & sleep 612"))
     tui.approve()

@@ -1,6 +1,10 @@
 import errno
+import itertools
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +13,8 @@ from fake_agent.fixtures import INTERRUPT
 from filelock import Timeout
 
 from tuilab.cli import accept
+from tuilab.errors import UsageError
+from tuilab.runs.run_folder import RUNS_KEPT, run_folder
 from tuilab.runs.store import FORMAT, Store
 
 FORMATS = Path(__file__).parent / "formats"
@@ -87,3 +93,66 @@ def test_each_format_opens_whole(project, number):
     assert "| `1` | idle | `aborted` | runs | note: `first` |" in document
     assert "| 1.4.0 | known-fault | no dialog yet |" in document
     assert "A task is running" in (project.root / "screens/fake/task-v1-9-0.txt").read_text()
+
+
+def test_a_stale_screen_goes_unless_it_was_edited_and_a_copy_stays(accepted):
+    folder = accepted.root / "screens/fake"
+    for path in list(folder.iterdir()):
+        shutil.copy(path, folder / f"my-{path.name}")
+    (folder / "task-v1-9-0.txt").write_text("my notes")
+    accepted.scenario(INTERRUPT.replace('"task", state', '"renamed", state'))
+    accepted.tuilab("run")
+    assert "edited by hand" in accepted.tuilab("accept", status=2)
+    assert (folder / "task-v1-9-0.txt").read_text() == "my notes"
+    shutil.copy(folder / "my-task-v1-9-0.txt", folder / "task-v1-9-0.txt")
+    accepted.tuilab("accept")
+    assert sorted(path.stem for path in folder.iterdir()) == ["my-task-v1-9-0"] * 3 + ["renamed-v1-9-0"] * 3
+
+
+KILLED_AT_A_REPLACEMENT = """
+import os, sys
+from tuilab.cli import main
+turns = iter(range(int(sys.argv.pop(1))))
+die = lambda: next(turns, None) is None and os.kill(os.getpid(), 9)
+sys.addaudithook(lambda event, _: event == "os.rename" and die())
+main()
+"""
+
+
+def test_a_kill_at_any_replacement_leaves_whole_files_and_the_next_accept_ends_the_job(accepted, tmp_path):
+    old = accepted.record()
+    accepted.scenario(INTERRUPT.replace("first", "other").replace("A line", "Another line"))
+    accepted.tuilab("run", status=1)
+    states = []
+    for count in itertools.count():
+        for name, content in old.items():
+            (accepted.root / name).write_bytes(content)
+        command = [sys.executable, "-c", KILLED_AT_A_REPLACEMENT, str(count), "accept"]
+        if subprocess.run(command, cwd=accepted.root, env=accepted.env).returncode == 0:
+            break
+        killed = accepted.record()
+        accepted.tuilab("accept")
+        states.append((killed, accepted.record()))
+    new = accepted.record()
+    assert len(states) > 3 and new.keys() == old.keys()
+    for killed, mended in states:
+        assert all(killed[name] in (old[name], new[name]) for name in old)
+        assert mended == new
+
+
+def test_a_long_run_outlives_the_many_that_began_after_it(tmp_path):
+    with run_folder(tmp_path, None, None) as long:
+        for number in range(RUNS_KEPT + 1):
+            (later := long.root.with_name(f"9{number:02}")).mkdir()
+            os.utime(later, (number, number))
+    with run_folder(tmp_path, None, None):
+        pass
+    assert long.root.exists()
+    assert len(list(long.root.parent.iterdir())) == RUNS_KEPT
+
+
+def test_two_runs_do_not_share_a_folder(tmp_path):
+    with run_folder(tmp_path, None, "plan") as one, run_folder(tmp_path, None, "plan") as other:
+        assert one.root != other.root
+        with pytest.raises(UsageError, match="another run"), run_folder(tmp_path, one.root, "plan"):
+            pass

@@ -121,3 +121,10 @@ def test_wrong_usage(run, arguments, message):
 def test_a_folder_with_no_screens_is_no_pass(tmp_path):
     result = score(tmp_path, "cat")
     assert result.exit_code == 2 and "no labelled screens" in result.stderr
+
+
+def test_a_label_of_a_newer_format_is_refused(run):
+    label = run / "screens/toy/a.json"
+    label.write_text(label.read_text().replace('"format":1', '"format":99'))
+    refused = score(run, "cat {}")
+    assert refused.exit_code == 2 and "upgrade tuilab" in refused.output

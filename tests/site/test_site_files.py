@@ -139,6 +139,15 @@ def test_it_overwrites_another_sites_page_only_by_force(render):
     assert render("--force").exit_code == 0
 
 
+def test_it_overwrites_a_hand_edit_only_by_force(render):
+    render()
+    Path("html/index.html").write_text("mine")
+    refused = render()
+    assert refused.exit_code == 2 and "edited by hand" in refused.output
+    assert Path("html/index.html").read_text() == "mine"
+    assert render("--force").exit_code == 0
+
+
 @pytest.mark.soak
 def test_300_facts_by_50_releases_make_a_small_first_page():
     site = Site(large_book(300, 50), ()).files()
