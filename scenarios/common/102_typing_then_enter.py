@@ -7,6 +7,9 @@ fact = Fact(
     To an agent, text that arrives faster than fingers can type looks like a paste, and an Enter right
     behind it like a line break in that paste. A driver should wait for the text to show, and a moment
     more, before it sends Enter.
+
+    An agent times the keys as it handles them, not as they arrive. On a busy machine it can lose the
+    processor just before the Enter, and then sends the text after all. So the first row is a rate.
     """,
 )
 
@@ -14,7 +17,7 @@ PROMPT = "Say hello to the lab"
 TABLE = "Typing, then Enter"
 
 
-@fact.case
+@fact.case(race=3)
 def at_once(lab: Lab) -> None:
     """Not every agent sends text whose Enter comes in the same write, as from one `tmux send-keys`."""
     scene = lab.reach("idle")
@@ -22,7 +25,7 @@ def at_once(lab: Lab) -> None:
     with lab.step("in one write", table=TABLE):
         scene.tui.type(f"{PROMPT}\r")
         scene.observe()
-        lab.observe("sent", prompt.asked > 0)
+        lab.observe_rate("sent", prompt.asked > 0)
 
 
 @fact.case(smoke=True)

@@ -118,6 +118,13 @@ def test_the_odd_agent_stands_out():
     assert "| Esc | idle | idle | **exited** |" in Documents([entry(*results, agent=None)], ()).agents()
 
 
+def test_a_rate_stands_in_the_cell_of_its_cases_last_step():
+    steps = [step("first", table="Keys"), step("last", table="Keys")]
+    results = [result(agent=name, steps=steps, rates={"sent": (1, 3)}) for name in "ab"]
+    table = Documents([entry(*results, agent=None)], ()).agents()
+    assert "| first | idle | idle |" in table and "| last | idle; sent: 1 of 3 |" in table
+
+
 def test_two_different_screens_under_one_name_are_an_error():
     def book(second):
         return [entry(result(screens=[screen("one")]), result(case="other", screens=[screen(second)]))]

@@ -81,6 +81,8 @@ class Adapter(ABC):
     """Enter sooner than this after typed text is taken for a newline."""
     paste_gap = 0.0
     """The same after a bracketed paste."""
+    twice_gap = 0.3
+    """Between the two presses of a key that has to be pressed twice."""
     dialog_grace = 0.0
     """A dialog drops keys for this long after it is drawn."""
 

@@ -70,8 +70,9 @@ class Keyboard(Terminal):
             self._gap_before_enter = self._adapter.enter_gap if burst and len(burst[-1]) == 1 else 0.0
             self._journal.touch()
 
-    def press_twice(self, key: str, gap: float = 0.3) -> None:
+    def press_twice(self, key: str, gap: float | None = None) -> None:
         """An agent that has given the terminal back by then is spared the second, which would be a signal."""
+        gap = self._adapter.twice_gap if gap is None else gap
         self._journal.note("press", key, key, declared=gap)
         with self._journal.muted():
             self.press(key)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tuilab.lab.trace import Step
 from tuilab.report.markdown import paragraphs, phrase, table, value
+from tuilab.runs.result import Result
 from tuilab.runs.store import Entry
 from tuilab.states.reading import describe_state
 
@@ -31,10 +32,11 @@ class Comparison:
 
 def comparisons(entry: Entry) -> list[Comparison]:
     newest = list(entry.newest().values())
-    steps: dict[str, dict[str, dict[int, Step]]] = {}
+    steps: dict[str, dict[str, dict[int, tuple[Step, Result]]]] = {}
     for column, results in enumerate(newest):
-        for step in (step for result in results if result.claims_hold for step in result.steps if step.table):
-            steps.setdefault(step.table, {}).setdefault(step.name, {})[column] = step
+        for result in (result for result in results if result.claims_hold):
+            for step in (step for step in result.steps if step.table):
+                steps.setdefault(step.table, {}).setdefault(step.name, {})[column] = step, result
     agents = [f"{results[0].agent_title} {results[0].release}" for results in newest]
     return [
         Comparison(
@@ -46,8 +48,9 @@ def comparisons(entry: Entry) -> list[Comparison]:
     ]
 
 
-def _cells(steps: Sequence[Step | None]) -> list[Cell]:
-    texts = [_summary(step) if step else NOT_MEASURED for step in steps]
+def _cells(found: Sequence[tuple[Step, Result] | None]) -> list[Cell]:
+    texts = [_summary(*one) if one else NOT_MEASURED for one in found]
+    steps = [one[0] if one else None for one in found]
     counts = Counter(text for text in texts if text != NOT_MEASURED)
     (usual, most), *others = counts.most_common()
     tied = bool(others) and others[0][1] == most
@@ -57,11 +60,13 @@ def _cells(steps: Sequence[Step | None]) -> list[Cell]:
     ]
 
 
-def _summary(step: Step) -> str:
+def _summary(step: Step, result: Result) -> str:
     seen = [
         phrase(name) if found is True else f"{phrase(name)}: {value(found)}"
         for name, found in step.observed.items()
     ]
+    if step is result.steps[-1]:
+        seen += [f"{phrase(name)}: {count} of {trials}" for name, (count, trials) in result.rates.items()]
     return "; ".join([phrase(describe_state(step.state, step.kind)), *seen])
 
 

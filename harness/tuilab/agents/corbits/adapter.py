@@ -28,6 +28,8 @@ class Corbits(Adapter):
     exit_cuts_records = True
     start_timeout = 120.0
     enter_gap = 0.05
+    # It allows 2 s. A second Ctrl+C while the first still rebuilds its agent can leave it unable to exit.
+    twice_gap = 1.0
     approve_label = "Accept once"
     reject_label = "Reject"
 
