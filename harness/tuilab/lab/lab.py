@@ -17,6 +17,7 @@ from tuilab.lab.screen_claims import DEFAULT_SIZE
 from tuilab.lab.situations import Situation, reach
 from tuilab.lab.trace import Conditions, Step
 from tuilab.lab.tui import Tui
+from tuilab.lab.waiting import settle_after_start
 from tuilab.model.replies import Replies
 from tuilab.model.script import Binding
 from tuilab.states.reading import Reading
@@ -200,8 +201,8 @@ class Lab:
         try:
             while True:
                 tui.wait_for(arrival, f"{adapter.title} to start", adapter.start_timeout)
-                # Some agents show their box for a moment before a dialog replaces it.
-                tui.settle()
+                # Some agents show their box for a moment before a dialog replaces it, or their log begins.
+                settle_after_start(self.bench.enclosure, adapter.timeout)
                 if not (reading := arrival(tui.screen)):
                     continue
                 if reading.kind == setup.dialog:

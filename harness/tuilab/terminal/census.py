@@ -50,6 +50,9 @@ class Census:
         before, self._cpu_times = self._cpu_times, {pid: _cpu_time(pid) for pid in self._parents()}
         return before == self._cpu_times
 
+    def cpu_seconds(self) -> float:
+        return sum(map(_cpu_time, self._parents()))
+
     def _parents(self) -> dict[int, int]:
         parents: dict[int, int] = {}
         if self._launch.level is Level.PORTABLE:

@@ -129,6 +129,10 @@ class Enclosure:
         """Whether, at this moment, no thread of those processes or of tmux is running or waits for a disk."""
         return self.closed or self._census.at_rest()
 
+    def cpu_seconds(self) -> float:
+        """The processor time that its live processes have used."""
+        return 0.0 if self.closed else self._census.cpu_seconds()
+
     def also_remove(self, file: Path) -> None:
         """Remove a file that a program makes outside the enclosure's folders with them, also after a kill."""
         links = self.root / OUTSIDE
