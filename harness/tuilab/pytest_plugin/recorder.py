@@ -4,7 +4,7 @@ A result travels on its test's report, so those of xdist workers on other machin
 """
 
 from collections.abc import Generator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import msgspec
 import pytest
@@ -14,6 +14,7 @@ from tuilab.files import write_files
 from tuilab.places import find_lab
 from tuilab.pytest_plugin.scenarios import CaseItem
 from tuilab.runs.result import FactText, Result
+from tuilab.runs.result_writer import ResultWriter
 from tuilab.runs.run_folder import run_folder
 
 _ATTRIBUTE = "tuilab_result"
@@ -40,9 +41,11 @@ class Recorder(Sender):
             self._store = stack.enter_context(folder)
         except (TuilabError, OSError) as problem:
             raise pytest.UsageError(f"--tuilab-out: {problem}") from None
+        self._writer = stack.enter_context(closing(ResultWriter(self._store)))
         config.add_cleanup(stack.close)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if encoded := getattr(report, _ATTRIBUTE, None):
             text, result = msgspec.json.decode(encoded, type=tuple[FactText, Result])
-            write_files(self._store.text_file(text) | self._store.files_with([result]))
+            write_files(self._store.text_file(text))
+            self._writer.add(result)

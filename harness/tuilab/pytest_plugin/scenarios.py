@@ -14,7 +14,7 @@ from tuilab.pytest_plugin.planning import build_id, is_among, planner_for
 from tuilab.report import console
 from tuilab.runs.case import Measurement
 from tuilab.runs.catalog import Catalog
-from tuilab.runs.judge import baseline_for, judge
+from tuilab.runs.judge import judge
 from tuilab.runs.pool import Pool
 from tuilab.runs.result import ExitStatus, Result, exit_status
 from tuilab.runs.sweep import Sweep
@@ -73,8 +73,7 @@ class CaseItem(pytest.Item):
 
     def _measure(self) -> None:
         def finished(measurement: Measurement, result: Result) -> None:
-            accepted = self._catalog.accepted(measurement.scenario)
-            self.result = judge(result, baseline_for(measurement.key, accepted))
+            self.result = judge(result, self._catalog.baseline(measurement.scenario, measurement.key))
 
         with warnings.catch_warnings():
             # An xdist worker has a thread that talks to its controller. The child uses nothing of it.

@@ -12,7 +12,8 @@ from tuilab.errors import UsageError
 from tuilab.files import read_toml
 from tuilab.lab.fact import Case
 from tuilab.places import BUILT_IN, LAB_FILE, find_lab
-from tuilab.runs.result import FactText, Result
+from tuilab.runs.judge import baseline_for
+from tuilab.runs.result import FactText, Key, Result
 from tuilab.runs.scenario import Scenario, load_fact
 from tuilab.runs.store import Store
 
@@ -33,6 +34,7 @@ class Catalog:
         self._loaded: dict[Path, Scenario | None] = {}
         self._indexes: dict[Path, _Index] = {}
         self._accepted: dict[tuple[Path, str], list[Result]] = {}
+        self._by_case: dict[Path, dict[str, list[Result]]] = {}
 
     def lab_root(self) -> Path:
         if not self.root:
@@ -84,6 +86,13 @@ class Catalog:
             if (root, number) not in self._accepted:
                 self._accepted[root, number] = Store(root).results(number)
         return [result for root in roots for result in self._accepted[root, number]]
+
+    def baseline(self, scenario: Scenario, key: Key) -> Result | None:
+        if scenario.path not in self._by_case:
+            by_case = self._by_case[scenario.path] = {}
+            for result in self.accepted(scenario):
+                by_case.setdefault(result.case_id, []).append(result)
+        return baseline_for(key, self._by_case[scenario.path].get(key.case, []))
 
     def _is_record_of(self, root: Path, scenario: Scenario) -> bool:
         """A file that only shares its number with a fact must not borrow that fact's results."""

@@ -1,13 +1,15 @@
 """A whole run: measure, judge against the baselines, and store each result as it comes."""
 
 from collections.abc import Callable, Sequence
+from contextlib import closing
 
 from tuilab.files import write_files
 from tuilab.runs.case import Measurement
 from tuilab.runs.catalog import Catalog
-from tuilab.runs.judge import baseline_for, judge
+from tuilab.runs.judge import judge
 from tuilab.runs.pool import Pool
 from tuilab.runs.result import FactText, Result
+from tuilab.runs.result_writer import ResultWriter
 from tuilab.runs.store import Store
 from tuilab.runs.sweep import Sweep
 
@@ -27,11 +29,12 @@ def run_into(
         on_result(result, True)
     for scenario in {one.scenario.path: one.scenario for one in measurements}.values():
         write_files(store.text_file(FactText.of(scenario.fact, scenario.name)))
-    baselines = {one.key: baseline_for(one.key, catalog.accepted(one.scenario)) for one in measurements}
+    baselines = {one.key: catalog.baseline(one.scenario, one.key) for one in measurements}
+    writer = ResultWriter(store)
 
     def finished(measurement: Measurement, result: Result) -> None:
         result = results[measurement.key] = judge(result, baselines[measurement.key])
-        write_files(store.files_with([result]))
+        writer.add(result)
         on_result(result, False)
 
     def longest_first(measurement: Measurement) -> float:
@@ -39,5 +42,6 @@ def run_into(
         return -baseline.seconds if baseline else 0.0
 
     remaining = sorted((one for one in measurements if one.key not in results), key=longest_first)
-    Sweep(pool, trials, finished).run(remaining)
+    with closing(writer):
+        Sweep(pool, trials, finished).run(remaining)
     return [results[one.key] for one in measurements]
