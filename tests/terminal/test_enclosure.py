@@ -165,6 +165,8 @@ def test_at_rest_sees_one_busy_thread(level, start):
     terminal.press("x")
     terminal.expect_text("busy")
     assert not any(terminal.enclosure.at_rest() for _ in range(10))
+    used = terminal.enclosure.cpu_seconds()
+    assert eventually(lambda: terminal.enclosure.cpu_seconds() > used)
 
 
 def test_where_threads_are_not_visible_rest_is_the_absence_of_cpu_time(start, monkeypatch):
