@@ -77,6 +77,7 @@ class Project:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
+            errors="replace",
         )
 
     def tuilab(self, *arguments, status=0, **env):

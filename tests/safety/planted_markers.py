@@ -86,6 +86,7 @@ def markers(lab, ending):
         tui.approve()
         tui.expect_text("That is all.")
         tui.await_steady()
+        lab.observe("hooks", tui.hooks_fired)
     with lab.step("the same records, with the marker in them"):
         records = plant_in_rows(lab) if lab.agent == "opencode" else plant_in_lines(lab)
         places = {"records": json.dumps(records), "requests": "".join(requests)}

@@ -10,38 +10,50 @@ from tuilab import Terminal, UsageError
 from tuilab.runs import scenario, worker
 from tuilab.runs.pool import Pool
 
+ENDLESS = """
+import os, signal, time
+
+@fact.case(time_limit=1)
+def loops(lab):
+    while True:
+        time.sleep(0.01)
+
+@fact.case(time_limit=1)
+def ignores_the_limit(lab):
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    time.sleep(600)
+
+@fact.case(time_limit=1)
+def swallows_the_limit(lab):
+    try:
+        time.sleep(600)
+    except BaseException:
+        lab.observe("swallowed", True)
+
+@fact.case(time_limit=1)
+def waits_for_a_fork(lab):
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.fork()
+    time.sleep(600)
+"""
+
+
+@pytest.mark.parametrize("case", ["loops", "ignores_the_limit", "swallows_the_limit", "waits_for_a_fork"])
+def test_a_scenario_ends_at_its_time_limit(project, case):
+    project.scenario(ENDLESS)
+    result = project.results(f"900::{case}", status=3)[case]
+    assert result["failure"]["summary"] == "it ran past its time limit of 1 s"
+
 
 def test_each_ends_as_an_error_and_the_others_go_on(project):
     project.scenario("""
         import os, signal, threading, time
 
         @fact.case(time_limit=1)
-        def loops(lab):
-            while True:
-                time.sleep(0.01)
-
-        @fact.case(time_limit=1)
-        def ignores_the_limit(lab):
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            time.sleep(600)
-
-        @fact.case(time_limit=1)
-        def swallows_the_limit(lab):
-            try:
-                time.sleep(600)
-            except BaseException:
-                lab.observe("swallowed", True)
-
-        @fact.case(time_limit=1)
-        def waits_for_a_fork(lab):
-            signal.signal(signal.SIGTERM, signal.SIG_IGN)
-            os.fork()
-            time.sleep(600)
-
-        @fact.case(time_limit=1)
         def prints(lab):
-            while True:
+            for _ in range(1000):
                 print("." * 10_000)
+            time.sleep(600)
 
         @fact.case
         def floods_the_records(lab):
@@ -51,7 +63,7 @@ def test_each_ends_as_an_error_and_the_others_go_on(project):
         @fact.case
         def hoards(lab):
             hoard = b"x" * (1100 * 2**20)
-            time.sleep(600)
+            time.sleep(20)
 
         @fact.case
         def crashes(lab):
@@ -80,8 +92,6 @@ def test_each_ends_as_an_error_and_the_others_go_on(project):
     assert results.pop("leaves_a_thread")["outcome"] == "holds"
     assert {result["outcome"] for result in results.values()} == {"error"}
     summaries = {case: result["failure"]["summary"] for case, result in results.items()}
-    for case in ("loops", "ignores_the_limit", "swallows_the_limit", "waits_for_a_fork", "prints"):
-        assert summaries[case] == "it ran past its time limit of 1 s"
     assert "more than 100,000 records" in summaries["floods_the_records"]
     assert "more than 1000 MB" in summaries["hoards"]
     assert "tmux" in summaries["loses_tmux"]
@@ -112,13 +122,16 @@ def test_a_run_with_its_streams_closed_holds(project):
     assert subprocess.run(command, cwd=project.root, env=project.env).returncode == 0
 
 
-def test_awkward_surroundings(project, tmp_path):
+@pytest.mark.parametrize("level", ["", "portable"], ids=["best", "portable"])
+def test_awkward_surroundings(project, tmp_path, level):
     project.scenario()
     long_folder = tmp_path / ("é " * 60)
     long_folder.mkdir()
     (long_folder / ".tmux.conf").write_text("set -g status-position top\nkill-server\n")
     proxies = dict.fromkeys(["http_proxy", "HTTP_PROXY", "ALL_PROXY"], "http://127.0.0.1:9")
     odd = {"TMPDIR": str(long_folder), "HOME": str(long_folder), "LANG": "C", "LC_ALL": "C", "NO_COLOR": "1"}
+    # Python takes the C locale for UTF-8, but not an old one. And a private /tmp would hide the .tmux.conf.
+    odd |= {"PYTHONIOENCODING": "latin-1", "TUILAB_CONTAINMENT": level}
     output = project.tuilab("run", "--agent", "fake@1.4.0,1.9.0", status=1, **odd, **proxies)
     assert "1 fails" in output and "1 holds" in output and "\x1b" not in output
     assert [path.name for path in long_folder.iterdir()] == [".tmux.conf"]

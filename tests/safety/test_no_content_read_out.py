@@ -21,7 +21,7 @@ def test_a_marker_in_records_requests_hooks_and_environment_stays_in(tmp_path, a
     assert "RuntimeError" in results[1]["failure"]["summary"]
     for result in results:
         hooks = ["hook-input"] if agent in ("codex", "claude", "gemini") else []
-        assert result["observed"] == {"has the marker": [*hooks, "records", "requests"]}
+        assert result["observed"]["has the marker"] == [*hooks, "records", "requests"]
         real, planted = (Counter(step["records"]) for step in result["steps"])
         assert real and real + Counter(["(withheld)", "(malformed)"]) <= planted
     written = b"".join(contents(tmp_path / "out").values()).decode()
