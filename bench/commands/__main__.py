@@ -3,14 +3,14 @@ from pathlib import Path
 
 import click
 
-from bench.commands import overhead, scaling
+from bench.commands import memory, overhead, scaling
 from tuilab.report.markdown import table
+
+TARGETS = overhead.GROUPS | memory.GROUPS
 
 
 @click.command()
-@click.option(
-    "--work", multiple=True, type=click.Choice([*overhead.GROUPS, *scaling.GROUPS]), help="Only this."
-)
+@click.option("--work", multiple=True, type=click.Choice([*TARGETS, *scaling.GROUPS]), help="Only this.")
 def main(work: tuple[str, ...]) -> None:
     """Time the commands and library calls, on usual and on large inputs."""
 
@@ -22,7 +22,7 @@ def main(work: tuple[str, ...]) -> None:
                     (Path(scratch) / "tuilab.toml").touch()
                     yield from group(Path(scratch))
 
-    targets = [[name, measured, "yes" if met else "**no**"] for name, measured, met in rows(overhead.GROUPS)]
+    targets = [[name, measured, "yes" if met else "**no**"] for name, measured, met in rows(TARGETS)]
     click.echo(table(["Target", "Measured", "Met"], targets) + "\n")
     growth = [
         [name, sizes, f"{usual:.3g}", f"{large:.3g}", f"{ratio}x", f"{large / usual:.1f}x"]

@@ -1,15 +1,21 @@
 """Each command and library call on a usual input and on a large one."""
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest import mock
 
 from bench.commands.books import make_book
-from bench.commands.timing import python, seconds, tuilab
+from bench.commands.stub_agent import run_stub
+from bench.commands.timing import seconds, tuilab
 from tuilab import Screen, Terminal, classify
 from tuilab.agents.records import JsonLines
+from tuilab.agents.registry import adapter_for
+from tuilab.agents.releases import releases_between
 from tuilab.places import BUILT_IN
 
 Row = tuple[str, str, int, float, float]
@@ -37,20 +43,28 @@ def books(scratch: Path) -> Iterator[Row]:
 
 
 def cases(scratch: Path) -> Iterator[Row]:
-    """Cases that launch nothing, so that all of the time is tuilab's own."""
-    costs = {}
-    for count in (20, 200):
-        scenario = scratch / f"scenarios/900_{count}.py"
-        scenario.parent.mkdir(exist_ok=True)
-        scenario.write_text(
-            'from tuilab import Fact\nfact = Fact(900, "Empty", agent="codex")\n'
-            f'@fact.case(params={{"n": range({count})}})\ndef case(lab, n):\n    lab.observe("n", n)\n'
-        )
-        costs.setdefault("`run`", []).append(tuilab("run", scenario, "--out", "out", cwd=scratch).seconds)
-        costs.setdefault("pytest", []).append(python("-m", "pytest", scenario, cwd=scratch).seconds)
-        scenario.unlink()
-    for name, (usual, large) in costs.items():
-        yield name, "20 cases with no launch; 200", 10, usual, large
+    fronts = {"`run`": ("tuilab", "run", "--out", "out"), "pytest": ("pytest", "--tuilab-out=out")}
+    for name, front in fronts.items():
+        usual, large = (run_stub(scratch, count, front).seconds for count in (20, 200))
+        yield name, "20 cases of a stub; 200", 10, usual, large
+
+
+def searches(scratch: Path) -> Iterator[Row]:
+    """On the real Codex. Each `bisect` starts with an empty cache."""
+
+    def bisect(first, last):
+        arguments = ("bisect", "037::dialog", "--from", first, "--to", last)
+        with TemporaryDirectory() as cache, mock.patch.dict(os.environ, TUILAB_CACHE=cache):
+            return tuilab(*arguments, cwd=scratch).seconds
+
+    def explore(budget):
+        return tuilab("explore", "codex@0.164.0", "--budget", budget, "--out", "out", cwd=scratch).seconds
+
+    ranges = [("0.156.0", "0.157.1"), ("0.150.0", "0.177.4")]
+    few, many = (len(releases_between(adapter_for("codex"), *ends)) for ends in ranges)
+    yield "`bisect`", f"{few} releases; {many}", round(many / few), *(bisect(*ends) for ends in ranges)
+    explore(1)
+    yield "`explore`", "8 cells; 80", 10, explore(8), explore(80)
 
 
 def screens(scratch: Path) -> Iterator[Row]:
@@ -107,4 +121,11 @@ def terminals(_: Path) -> Iterator[Row]:
     yield "Terminals at once, 20 lines each", "4; 32", 8, at_once(4), at_once(32)
 
 
-GROUPS = {"books": books, "cases": cases, "screens": screens, "records": records, "terminals": terminals}
+GROUPS = {
+    "books": books,
+    "cases": cases,
+    "searches": searches,
+    "screens": screens,
+    "records": records,
+    "terminals": terminals,
+}

@@ -109,10 +109,12 @@ class Fact:
         def add(function: CaseFunction) -> CaseFunction:
             if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
                 raise UsageError(f"case {function.__name__} must be a plain function")
+            taken = {other.id for other in self.cases}
             for values in _combinations(params):
                 case = Case(function, values, race, live, smoke, time_limit)
-                if any(case.id == other.id for other in self.cases):
+                if case.id in taken:
                     raise UsageError(f"fact {self.number} has two cases named {case.id}")
+                taken.add(case.id)
                 self.cases.append(case)
             return function
 
