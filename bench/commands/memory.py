@@ -16,7 +16,7 @@ FLOOD_SECONDS = (3, 30)
 
 def cases(scratch: Path) -> Iterator[Row]:
     few, many = (run_stub(scratch, count).megabytes for count in (100, 1000))
-    yield "Memory over 1,000 cases", f"{few:.0f} MB for 100; {many:.0f} MB for 1,000", many < LIMIT_MB
+    yield "Under 60 MB after 1,000 cases", f"{few:.0f} MB for 100; {many:.0f} MB for 1,000", many < LIMIT_MB
 
 
 def flood(_: Path) -> Iterator[Row]:
@@ -31,7 +31,7 @@ def flood(_: Path) -> Iterator[Row]:
                 terminal.expect_no_text("never", during=0.1)
                 peak = max(peak, *(process.memory_info().rss / 2**20 for process in own))
             peaks.append(f"{peak:.0f} MB after {seconds} s")
-    yield "Memory under an endless flood", "; ".join(peaks), peak < LIMIT_MB
+    yield "Under 60 MB in an endless flood", "; ".join(peaks), peak < LIMIT_MB
 
 
 GROUPS = {"memory-cases": cases, "memory-flood": flood}

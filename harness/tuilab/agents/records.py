@@ -38,8 +38,11 @@ class Record:
     """
 
     def __init__(self, line: bytes) -> None:
-        # JavaScript writes half a pair when it cuts a text inside an emoji, and msgspec refuses that.
-        self._fields = _OBJECT.decode(_SURROGATE.sub(rb"\\ufffd", line))
+        try:
+            self._fields = _OBJECT.decode(line)
+        except msgspec.DecodeError:
+            # JavaScript writes half a pair when it cuts a text inside an emoji, and msgspec refuses that.
+            self._fields = _OBJECT.decode(_SURROGATE.sub(rb"\\ufffd", line))
 
     def types(self, path: str) -> list[str]:
         # A long value is no type name, and is not even decoded.
