@@ -64,10 +64,7 @@ class ScreenSnapshot:
                 terminal.as_shown(terminal.screen).text,
             )
         saved = _read(path)
-        # What is private differs by machine, so any text may stand in its place.
-        wanted = re.compile(
-            ".+".join(map(re.escape, re.split(f" *{_PRIVATE}[{_PRIVATE} ]*", _comparable(saved))))
-        )
+        wanted = _pattern(saved)
         if not terminal.watch(lambda screen: wanted.fullmatch(_comparable(rows_of(screen))), seconds):
             diff = difflib.unified_diff(saved, rows_to_save(terminal.screen), "saved", "shown", lineterm="")
             summary = f"expected the screen of {path} within {seconds:g} s; --tuilab-update saves the new one"
@@ -128,3 +125,10 @@ def _read(path: Path) -> list[str]:
 def _comparable(rows: list[str]) -> str:
     """What is masked may change its width, and take the spaces around it along."""
     return re.sub(f" *{_FILL}[{_FILL} ]*", _FILL, "\n".join(row.rstrip(" ") for row in rows)).rstrip("\n")
+
+
+def _pattern(saved: list[str]) -> re.Pattern[str]:
+    """What is private differs by machine, so any text may stand in its place."""
+    rows = (re.split(f" *{_PRIVATE}[{_PRIVATE} ]*", row) for row in _comparable(saved).split("\n"))
+    # Each row is atomic, or a mismatch would try every way to match the rows above it.
+    return re.compile("\n".join(f"(?>{'.+'.join(map(re.escape, row))}$)" for row in rows), re.MULTILINE)
