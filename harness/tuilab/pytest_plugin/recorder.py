@@ -4,7 +4,7 @@ A result travels on its test's report, so those of xdist workers on other machin
 """
 
 from collections.abc import Generator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import msgspec
 import pytest
@@ -41,7 +41,8 @@ class Recorder(Sender):
             self._store = stack.enter_context(folder)
         except (TuilabError, OSError) as problem:
             raise pytest.UsageError(f"--tuilab-out: {problem}") from None
-        self._writer = stack.enter_context(closing(ResultWriter(self._store)))
+        self._writer = ResultWriter(self._store)
+        stack.callback(self._writer.flush)
         config.add_cleanup(stack.close)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

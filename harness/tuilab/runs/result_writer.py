@@ -21,9 +21,9 @@ class ResultWriter:
     def add(self, result: Result) -> None:
         self._pending.append(result)
         if time.monotonic() >= self._next_write:
-            self.close()
+            self.flush()
 
-    def close(self) -> None:
+    def flush(self) -> None:
         started = time.process_time()
         write_files(self._store.files_with(self._pending))
         self._pending.clear()

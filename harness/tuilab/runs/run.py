@@ -1,7 +1,6 @@
 """A whole run: measure, judge against the baselines, and store each result as it comes."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
 
 from tuilab.files import write_files
 from tuilab.runs.case import Measurement
@@ -42,6 +41,8 @@ def run_into(
         return -baseline.seconds if baseline else 0.0
 
     remaining = sorted((one for one in measurements if one.key not in results), key=longest_first)
-    with closing(writer):
+    try:
         Sweep(pool, trials, finished).run(remaining)
+    finally:
+        writer.flush()
     return [results[one.key] for one in measurements]
