@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 pytest.register_assert_rewrite("fake_agent.fixtures")
@@ -5,3 +7,8 @@ pytest.register_assert_rewrite("fake_agent.fixtures")
 from fake_agent.fixtures import project  # noqa: E402
 
 __all__ = ["project"]
+
+# Under `nohup` or `&` these are ignored, and would stay so in the processes that the tests signal.
+for ending in (signal.SIGINT, signal.SIGHUP):
+    if signal.getsignal(ending) == signal.SIG_IGN:
+        signal.signal(ending, lambda *_: None)
