@@ -5,10 +5,9 @@ from pathlib import Path
 
 import pytest
 from real_runs import installed
-from terminal.terminal_support import level_works, own_network
+from terminal.terminal_support import own_network
 
 from tuilab.runs.store import Store
-from tuilab.terminal.enclosure import Level
 
 SELF_UPDATE = """
 @fact.case
@@ -20,13 +19,6 @@ def updates_itself(lab):
     tui.approve()
     tui.expect_file("tried")
 """
-
-
-@pytest.fixture(params=list(Level))
-def level(request):
-    if not level_works(request.param):
-        pytest.skip(f"this machine has no {request.param} level")
-    return request.param
 
 
 def test_a_run_inside_the_users_tmux_home_and_codex_leaves_them_as_they_were(tmp_path, level):

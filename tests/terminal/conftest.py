@@ -1,9 +1,8 @@
 from contextlib import ExitStack
 
 import pytest
-from terminal_support import level_works, python
+from terminal_support import python
 
-from tuilab.terminal.enclosure import Level
 from tuilab.terminal.terminal import Terminal
 
 
@@ -17,11 +16,3 @@ def start():
             return terminals.enter_context(Terminal(command, **{"timeout": 20} | options))
 
         yield start
-
-
-@pytest.fixture(params=list(Level))
-def level(request, monkeypatch):
-    if not level_works(request.param):
-        pytest.skip(f"this machine has no {request.param} level")
-    monkeypatch.setenv("TUILAB_CONTAINMENT", request.param)
-    return request.param
