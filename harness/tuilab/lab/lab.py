@@ -180,6 +180,11 @@ class Lab:
         return self.bench.model.tools
 
     @property
+    def requests(self) -> int:
+        """How often the model was asked in the whole case, for a count that spans steps."""
+        return self.bench.model.turn_requests
+
+    @property
     def mode(self) -> str:
         """How the last launch really runs, for an agent that has more than one way."""
         return self.bench.journal.trace.launches[-1].mode

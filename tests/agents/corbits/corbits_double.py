@@ -11,6 +11,7 @@ import re
 import subprocess
 import sys
 import threading
+import time
 import tty
 import urllib.request
 from pathlib import Path
@@ -23,6 +24,7 @@ KNOWN_FAULTS = {
     "ctrl-c-swallowed": "a prompt ignores Ctrl+C",
     "ctrl-c-is-esc": "Ctrl+C declines the prompt, and the turn goes on",
     "ctrl-c-asks-model": "one more request follows Ctrl+C",
+    "ctrl-c-asks-model-late": "that request comes after the prompt has closed, and before the agent rests",
     "ctrl-c-keeps-queue": "queued prompts are sent after the next turn",
     "esc-interrupts": "Esc does what Ctrl+C should",
     "rejected-runs": "a rejected command runs",
@@ -98,7 +100,9 @@ class Double:
                 if self.follow_ups:
                     self.turns.put((self.follow_ups.pop(0), False))
             except Interrupted:
-                if "ctrl-c-asks-model" in FAULTS:
+                if "ctrl-c-asks-model-late" in FAULTS:
+                    compute_for(0.1)
+                if FAULTS & {"ctrl-c-asks-model", "ctrl-c-asks-model-late"}:
                     self.ask_model()
                 if "ctrl-c-keeps-queue" not in FAULTS:
                     self.follow_ups.clear()
@@ -181,6 +185,12 @@ class Double:
     def run_in_background(self, command):
         run(command)
         self.turns.put(("A background shell has exited.", False))
+
+
+def compute_for(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        pass
 
 
 def run(command):

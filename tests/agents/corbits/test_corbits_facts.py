@@ -38,6 +38,7 @@ FAULTS = [
     ("esc-interrupts", "204::escape_with_a_sibling", "fails", "the other call asks"),
     ("ctrl-c-is-esc", "205::parallel_calls", "fails", "state idle"),
     ("ctrl-c-asks-model", "205::calls_after_each_rejection", "fails", "The turn stops"),
+    ("ctrl-c-asks-model-late", "205::calls_after_each_rejection", "fails", "The turn stops"),
     ("rejection-ends-turn", "205::calls_after_each_rejection", "unsupported", "ends the turn"),
     ("once-is-always", "206::asks_again", "fails", "in the same turn"),
     ("yolo", "207::six_steps", "fails", "Step 1"),
