@@ -84,6 +84,5 @@ def _measure_missing(catalog: "Catalog", side: "Side", facts: Sequence[str], job
         run_folder(catalog.root, None, fingerprint(measurements, 1)) as store,
     ):
         progress.say(f"{side.name} lacks accepted results, so they are measured now")
-        side.results += run_into(
-            store, catalog, measurements, Pool(jobs, progress.running), 1, progress.result
-        )
+        results = run_into(store, catalog, measurements, Pool(jobs, progress.running), 1, progress.result)
+        side.results += store.in_full(results)

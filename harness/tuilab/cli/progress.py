@@ -28,6 +28,9 @@ class Progress:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         self._status("")
 
     def running(self, labels: list[str]) -> None:
@@ -46,7 +49,7 @@ class Progress:
             self.say(details)
 
     def say(self, text: str, colour: str | None = None) -> None:
-        self._status("")
+        self.clear()
         echo(text, colour, err=self._err)
 
     def _status(self, line: str) -> None:

@@ -62,8 +62,6 @@ def command(
     Example:
       tuilab run 037::cancel --agent codex@0.164.0
     """
-    import msgspec
-
     from tuilab.cli.progress import Progress
     from tuilab.errors import UsageError
     from tuilab.report import ci, console
@@ -90,16 +88,18 @@ def command(
         results = run_into(
             store, catalog, measurements, Pool(jobs, progress.running), trials, progress.result
         )
+        book = store.entries_of(results)
+        if as_json:
+            progress.clear()
+            for piece in ci.json_pieces(store, results):
+                click.echo(piece, nl=False)
     make_last(catalog.root, store.root)
     progress.say(console.summary(results))
     if junit:
         ci.write_junit(junit, results, strict)
     if summary:
         ci.append_summary(summary, results)
-    book = store.entries()
     documents = [store.root / "facts" / file_name(entry.text) for entry in book]
-    if as_json:
-        click.echo(msgspec.json.encode({"results": results, "out": str(store.root.resolve())}))
     try:
         changes_for(store, book, catalog).apply(force=True)
     except UsageError as problem:

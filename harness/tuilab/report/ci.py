@@ -1,15 +1,26 @@
-"""What a CI service shows: JUnit XML, and Markdown for the job's page."""
+"""A run for a CI service: JSON, JUnit XML, and Markdown for the job's page."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
+
+import msgspec
 
 from tuilab.files import write_files
 from tuilab.report import console
 from tuilab.report.markdown import block, code, paragraphs, phrase, printable, table
 from tuilab.runs.result import ExitStatus, Result, exit_status
+from tuilab.runs.store import Store
 
 _MOST_DETAILS = 50
+
+
+def json_pieces(store: Store, results: Sequence[Result]) -> Iterator[bytes]:
+    """One object, in pieces, so that a long run's screens are never all in memory."""
+    yield b'{"results":['
+    for index, result in enumerate(store.in_full(results)):
+        yield b"," * bool(index) + msgspec.json.encode(result)
+    yield b'],"out":%s}\n' % msgspec.json.encode(str(store.root.resolve()))
 
 
 def _junit_element(result: Result, strict: bool) -> str | None:

@@ -79,12 +79,14 @@ class Catalog:
         return FactText.of(scenario.fact, scenario.name)
 
     def accepted(self, scenario: Scenario) -> list[Result]:
-        """The baselines of a fact. The lab's own come last, so they win over packaged ones."""
+        """A fact's baselines, without step screens. The lab's own come last, and so win."""
         number = scenario.fact.number
         roots = [root for root in reversed(self._roots) if self._is_record_of(root, scenario)]
         for root in roots:
             if (root, number) not in self._accepted:
-                self._accepted[root, number] = Store(root).results(number)
+                self._accepted[root, number] = [
+                    one.without_step_screens() for one in Store(root).results(number)
+                ]
         return [result for root in roots for result in self._accepted[root, number]]
 
     def baseline(self, scenario: Scenario, key: Key) -> Result | None:

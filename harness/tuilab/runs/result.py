@@ -5,6 +5,7 @@ from enum import IntEnum
 from typing import Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from tuilab.lab.fact import Fact, Param, case_id
 from tuilab.lab.trace import Capture, Trace
@@ -95,6 +96,10 @@ class Result(Trace, kw_only=True):
     @property
     def claims_hold(self) -> bool:
         return self.outcome in ("holds", "fixed", "changed")
+
+    def without_step_screens(self) -> "Result":
+        """They are most of its size, and neither a judgement nor a document needs them."""
+        return replace(self, steps=[replace(step, capture=None) for step in self.steps])
 
     def __str__(self) -> str:
         return f"{self.fact} {self.case_id} on {self.agent} {self.release}"

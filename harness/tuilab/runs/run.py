@@ -21,9 +21,12 @@ def run_into(
     trials: int,
     on_result: Callable[[Result, bool], None],
 ) -> list[Result]:
-    """Gives the results in the order of `measurements`. `on_result` also hears whether one was reused."""
+    """Gives the results in the order of `measurements`. Only `store` keeps their step screens.
+
+    `on_result` also hears whether one was reused.
+    """
     stored = (result for number in store.numbers() for result in store.results(number))
-    results = {result.key: result for result in stored if result.outcome != "error"}
+    results = {one.key: one.without_step_screens() for one in stored if one.outcome != "error"}
     for result in results.values():
         on_result(result, True)
     for scenario in {one.scenario.path: one.scenario for one in measurements}.values():
@@ -32,7 +35,8 @@ def run_into(
     writer = ResultWriter(store)
 
     def finished(measurement: Measurement, result: Result) -> None:
-        result = results[measurement.key] = judge(result, baselines[measurement.key])
+        result = judge(result, baselines[measurement.key])
+        results[measurement.key] = result.without_step_screens()
         writer.add(result)
         on_result(result, False)
 

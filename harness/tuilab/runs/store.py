@@ -1,8 +1,9 @@
 """Results on disk. A lab, a run's folder and the packaged baselines all have this layout."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
@@ -94,6 +95,18 @@ class Store:
 
     def entries(self, start: str = "") -> list[Entry]:
         return [Entry(self.text(number), self.results(number, start)) for number in self.numbers()]
+
+    def entries_of(self, results: Iterable[Result]) -> list[Entry]:
+        by_fact: dict[str, list[Result]] = defaultdict(list)
+        for result in results:
+            by_fact[result.fact].append(result)
+        return [Entry(self.text(number), by_fact[number]) for number in sorted(by_fact, key=int)]
+
+    def in_full(self, results: Iterable[Result]) -> Iterator[Result]:
+        """The stored results with these keys, of which one fact's are in memory at a time."""
+        for number, of_fact in groupby(results, lambda result: result.fact):
+            stored = {result.key: result for result in self.results(number)}
+            yield from (stored[result.key] for result in of_fact)
 
     def text_file(self, text: FactText) -> dict[Path, bytes]:
         return {self.folder / text.number / _TEXT_FILE: _encoded(_TextFile(FORMAT, text))}
