@@ -68,6 +68,13 @@ def test_prose_keeps_its_code_and_has_no_html():
     assert document.find(".//pre/code").text == "a < b\n\nc\n"
 
 
+def test_indented_code_in_prose_stays_as_it_is():
+    text = "Run:\n\n    sort < in\n\n    echo `fact 9`<script>\n\nThen <b>\n    <script> goes on."
+    document = parsed(page(entry(result(), mechanism=text)))
+    assert document.find(".//script") is None
+    assert document.find(".//pre/code").text == "sort < in\n\necho `fact 9`<script>\n"
+
+
 def test_junit_holds_any_text(tmp_path):
     text = "]]> <a> & \x1b[2J \ufffe"
     ci.write_junit(

@@ -48,8 +48,22 @@ def outside_code(markdown: str, change: Callable[[str], str]) -> str:
 def prose(markdown: str) -> str:
     """An author's Markdown, with no HTML and no stray backtick to pair with a later one."""
     return outside_code(
-        printable(markdown), lambda text: re.sub(r"(?<!\\)`", r"\\`", text.replace("<", "&lt;"))
+        _with_fences(printable(markdown)),
+        lambda text: re.sub(r"(?<!\\)`", r"\\`", text.replace("<", "&lt;")),
     )
+
+
+def _with_fences(markdown: str) -> str:
+    """Indented code as fenced code, which stays code wherever the prose is put."""
+    if "    " not in markdown and "\t" not in markdown:
+        return markdown
+    from markdown_it import MarkdownIt
+
+    lines = markdown.split("\n")
+    for token in reversed(MarkdownIt("commonmark", {"html": False}).parse(markdown)):
+        if token.type == "code_block" and token.map and not token.level:
+            lines[slice(*token.map)] = [block(token.content.removesuffix("\n"))]
+    return "\n".join(lines)
 
 
 def phrase(markdown: str) -> str:
