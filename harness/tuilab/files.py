@@ -42,6 +42,10 @@ def leftovers(folder: Path) -> list[Path]:
     return list(folder.rglob(".*.[0-9]*.part"))
 
 
-def is_current(path: Path, content: bytes) -> bool:
+def as_committed(content: bytes) -> bytes:
     """Line ends are git's business on a checkout that converts them."""
-    return path.is_file() and path.read_bytes().replace(b"\r\n", b"\n") == content
+    return content.replace(b"\r\n", b"\n")
+
+
+def is_current(path: Path, content: bytes) -> bool:
+    return path.is_file() and as_committed(path.read_bytes()) == content

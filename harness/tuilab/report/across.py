@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tuilab.lab.trace import Step
 from tuilab.report.markdown import paragraphs, phrase, table, value
+from tuilab.report.phrases import rate_phrases
 from tuilab.runs.result import Result
 from tuilab.runs.store import Entry
 from tuilab.states.reading import describe_state
@@ -66,7 +67,7 @@ def _summary(step: Step, result: Result) -> str:
         for name, found in step.observed.items()
     ]
     if step is result.steps[-1]:
-        seen += [f"{phrase(name)}: {count} of {trials}" for name, (count, trials) in result.rates.items()]
+        seen += rate_phrases(result)
     return "; ".join([phrase(describe_state(step.state, step.kind)), *seen])
 
 

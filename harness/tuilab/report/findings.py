@@ -47,7 +47,7 @@ def _lines(result: Result, several: bool) -> list[str]:
         if name.split(" (")[0] not in in_steps and name not in in_steps
     }
     claims = [phrases.event_phrase(event) for event in result.after if event.kind.startswith("expect")]
-    rates = [f"{phrase(name)}: {count} of {trials} trials" for name, (count, trials) in result.rates.items()]
+    rates = [f"{rate} trials" for rate in phrases.rate_phrases(result)]
     notes = ["; ".join(claims + phrases.observed_phrases(loose)), *rates, phrases.outcome_phrase(result)]
     which = ", ".join(f"{phrase(name)} {code(str(given))}" for name, given in result.params.items())
     return lines + [f"With {which}: {note}" if several else note for note in notes if note]

@@ -111,6 +111,10 @@ def observed_phrases(observed: Mapping[str, object]) -> list[str]:
     return [f"{phrase(name)}: {value(seen)}" for name, seen in observed.items()]
 
 
+def rate_phrases(result: Result) -> list[str]:
+    return [f"{phrase(name)}: {count} of {trials}" for name, (count, trials) in result.rates.items()]
+
+
 def outcome_phrase(result: Result) -> str:
     """Empty for a result that simply holds."""
     if result.outcome == "holds":
