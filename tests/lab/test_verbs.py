@@ -1,5 +1,6 @@
 """Each claim, seen to pass and to fail."""
 
+import sys
 import textwrap
 
 import pytest
@@ -12,7 +13,7 @@ RUNNING = """
     tui.approve()
     tui.expect_process("job")
 """
-ENDING = "job.finish(); tui.expect_text('Done.'); "
+ENDING = "job.finish(); tui.expect_text('Done.'); tui.expect_state('idle'); "
 # By name: a true claim, and a false one with its message.
 CLAIMS = {
     "text": ("tui.expect_text('you:')", "tui.expect_text('you!')", 'expected text "you!"'),
@@ -121,6 +122,44 @@ def test_each_claim_holds_when_true_and_fails_when_false(results):
         assert (name, results[f"refused_{name}"]["outcome"]) == (name, "error")
         assert message in results[f"refused_{name}"]["failure"]["summary"]
     assert results["refused_submit"]["failure"]["state"] == "task dialog"
+
+
+def test_a_crashed_agent_is_in_no_state_but_exited(project):
+    project.scenario("""
+        @fact.case
+        def crash(lab):
+            tui = lab.launch()
+            tui.enclosure.processes()[0].kill()
+            tui.expect_exit()
+            assert tui.read(tui.screen).state == "idle"
+            tui.expect_state("idle")
+    """)
+    assert "expected state idle, but the program" in project.tuilab("run", status=1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows what each thread does")
+def test_an_agent_that_waits_for_the_model_to_work_is_not_at_rest(project):
+    project.scenario("""
+        import hashlib, threading
+
+        @fact.case
+        def slow_model(lab):
+            asked = threading.Event()
+
+            def reply(_):
+                asked.set()
+                hashlib.pbkdf2_hmac("sha256", b"", b"", 200_000)
+                return Say("At last.")
+
+            tui = lab.launch()
+            tui.script("Think.", Repeat(reply))
+            tui.type("Think.")
+            tui.press("Enter")
+            asked.wait()
+            tui.settle()
+            tui.expect_text("At last.", timeout=0)
+    """)
+    project.tuilab("run")
 
 
 def test_a_slow_exit_is_not_taken_for_a_steady_state(project):

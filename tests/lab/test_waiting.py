@@ -10,6 +10,8 @@ from tuilab.lab import waiting
 def test_a_start_that_gets_less_of_the_processor_gets_more_time(monkeypatch, share, expected):
     settles = []
     monkeypatch.setattr(waiting, "settle", settles.append)
-    never_rests = SimpleNamespace(cpu_seconds=itertools.count(0, share * waiting._LONGEST_SETTLE).__next__)
+    never_rests = SimpleNamespace(
+        at_rest=bool, cpu_seconds=itertools.count(0, share * waiting._LONGEST_SETTLE).__next__
+    )
     waiting.settle_after_start(never_rests, 60)
     assert len(settles) == expected

@@ -15,6 +15,7 @@ from tuilab.lab.privacy import Privacy
 from tuilab.lab.waiting import look_until, settle
 from tuilab.model.server import ScriptedModel
 from tuilab.places import cache_folder
+from tuilab.terminal.census import thread_is_working
 from tuilab.terminal.enclosure import Enclosure
 
 T = TypeVar("T")
@@ -44,7 +45,11 @@ class Bench:
         self.requests_before_step = 0
 
     def settle(self) -> None:
-        settle(self.enclosure)
+        settle(self._at_rest)
+
+    def _at_rest(self) -> bool:
+        # An agent also rests while it waits for the model, whose threads need the processor too.
+        return self.enclosure.at_rest() and not any(map(thread_is_working, self.model.threads()))
 
     def mark(self) -> int:
         """Make later claims count from now. Gives the number of records so far."""

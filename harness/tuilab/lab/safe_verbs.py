@@ -24,7 +24,7 @@ class VerbFailed(TuilabError):
 
 class SafeVerbs(Keyboard):
     def script(self, prompt: str, reply: Replies = ()) -> Binding:
-        """Give the replies for a prompt that raw verbs will send. `.asked` counts its requests."""
+        """Give the replies for a prompt that raw verbs will send."""
         return self._bench.model.script.bind(prompt, reply)
 
     def submit(self, prompt: str, reply: Replies = ()) -> Binding:

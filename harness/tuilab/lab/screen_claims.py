@@ -104,7 +104,7 @@ class ScreenClaims(SafeVerbs):
 
         moved = self.watch(left, during)
         self.settle()
-        if moved or not (self.running and self._shows(self.screen, state, kind)):
+        if moved or not self._shows(self.screen, state, kind):
             self._fail(f"expected state {describe_state(state, kind)} for {during:g} s")
         self._journal.claim("still", describe_state(state, kind), during=during)
 
@@ -115,7 +115,8 @@ class ScreenClaims(SafeVerbs):
 
     def _shows(self, screen: Screen, state: str, kind: str) -> bool:
         reading = self.read(screen)
-        return reading.state == state and kind in ("", reading.kind)
+        # An agent that crashes leaves its box or its dialog drawn.
+        return reading.state == state and kind in ("", reading.kind) and self.running
 
     def _excerpt(self, screen: Screen) -> str:
         reading = self.read(screen)

@@ -29,7 +29,7 @@ def look_until(test: Callable[[], T | None], timeout: float) -> T | None:
     return answer
 
 
-def settle(enclosure: Enclosure) -> bool:
+def settle(at_rest: Callable[[], bool]) -> bool:
     """Wait until no thread wants the processor, so that a busy machine gives the same answers as an idle one.
 
     Bounded, because an animation or a spinning command may never rest. False if that bound was met.
@@ -37,7 +37,7 @@ def settle(enclosure: Enclosure) -> bool:
     deadline = time.monotonic() + _LONGEST_SETTLE
     looks = 0
     while time.monotonic() < deadline:
-        looks = looks + 1 if enclosure.at_rest() else 0
+        looks = looks + 1 if at_rest() else 0
         if looks == _LOOKS_AT_REST:
             return True
         time.sleep(0.002 if looks else 0.005)
@@ -50,6 +50,6 @@ def settle_after_start(enclosure: Enclosure, timeout: float) -> None:
     That would not do between keys, where an agent's own timers run on the clock.
     """
     deadline, before = time.monotonic() + timeout, enclosure.cpu_seconds()
-    while not settle(enclosure) and time.monotonic() < deadline:
+    while not settle(enclosure.at_rest) and time.monotonic() < deadline:
         if enclosure.cpu_seconds() - before >= _LONGEST_SETTLE:
             return

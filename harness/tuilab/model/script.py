@@ -22,6 +22,8 @@ class Binding:
         self.prompt = prompt
         self.asked = 0
         """How many requests have been answered."""
+        self.seen = False
+        """Whether the prompt has come in a turn's request, even one that a later prompt was answered for."""
         self.started = threading.Event()
         self._replies = in_turn(replies)
         self._last_reply: SingleReply | None = None
@@ -85,6 +87,8 @@ class Script:
         answered_up_to = max((i for i, m in enumerate(messages) if m.role == "assistant"), default=-1)
         tail = messages[answered_up_to + 1 :]
         places = _find_prompts(tuple(self._bindings), tail)
+        for found in places:
+            found.seen = True
         binding = (
             self._newly_prompted(places)
             or self._continued(tail, places)

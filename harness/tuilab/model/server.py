@@ -43,6 +43,9 @@ class ScriptedModel:
     def close(self) -> None:
         self._server.close()
 
+    def threads(self) -> list[threading.Thread]:
+        return self._server.threads()
+
     def __enter__(self) -> Self:
         return self
 

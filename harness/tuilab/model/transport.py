@@ -154,6 +154,10 @@ class Server(HTTPServer):
     def start(self) -> None:
         self._acceptor.start()
 
+    def threads(self) -> list[threading.Thread]:
+        with self._lock:
+            return [self._acceptor, *self._connections.values()]
+
     def _accept(self) -> None:
         # `serve_forever` notices a shutdown only by polling.
         with selectors.DefaultSelector() as selector:

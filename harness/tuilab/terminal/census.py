@@ -1,6 +1,7 @@
 """Which processes are in an enclosure, and whether they are doing anything."""
 
 import sys
+import threading
 from contextlib import suppress
 
 import psutil
@@ -68,6 +69,11 @@ class Census:
             parents |= dict.fromkeys(children, parent)
             pending += children
         return parents
+
+
+def thread_is_working(thread: threading.Thread) -> bool:
+    """For a thread of this process. False where that cannot be seen."""
+    return _is_working(f"self/task/{thread.native_id}")
 
 
 def _innermost_pid(pid: int) -> int:
