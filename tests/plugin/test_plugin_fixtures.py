@@ -98,7 +98,7 @@ def test_a_failure_shows_an_agents_screen_masked(project, run_pytest):
         "    tui = lab.launch()\n"
         "    tui.submit('Who?', reply=Say('You are ' + open('address').read()))\n"
         "    tui.expect_text('You are')\n"
-        "    tui.expect_state('busy', timeout=0)\n",
+        "    tui.expect_state('dialog', timeout=0)\n",
     )
     printed = run_pytest("--tuilab-agent=fake@1.9.0", status=1)
     assert "You are xxxxxxxxxxxxxxx" in printed and "ada@" not in printed

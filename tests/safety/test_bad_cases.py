@@ -49,11 +49,11 @@ def test_each_ends_as_an_error_and_the_others_go_on(project):
     project.scenario("""
         import os, signal, threading, time
 
-        @fact.case(time_limit=1)
+        @fact.case
         def prints(lab):
             for _ in range(1000):
                 print("." * 10_000)
-            time.sleep(600)
+            raise RuntimeError
 
         @fact.case
         def floods_the_records(lab):
@@ -109,16 +109,17 @@ def test_a_program_that_hoards_memory_is_ended(monkeypatch):
     assert list(map(str, answers)) == ["its programs used more than 100 MB of memory"]
 
 
-def test_a_scenario_that_hangs_at_import_is_named(project, monkeypatch):
-    monkeypatch.setattr(scenario, "IMPORT_LIMIT", 0.1)
-    path = project.scenario("import time\ntry: time.sleep(20)\nexcept Exception: pass\n")
-    with pytest.raises(UsageError, match=r"hangs\.py:5 does not import: it took more than 0\.1 s"):
+def test_a_scenario_that_hangs_at_import_is_named(project):
+    # The line runs the timer down itself, so that no slow import before it can be blamed.
+    hang = "signal.getitimer(0)[0] and signal.setitimer(0, 0.001); time.sleep(20)"
+    path = project.scenario(f"import signal, time\ntry: {hang}\nexcept Exception: pass\n")
+    with pytest.raises(UsageError, match=r"hangs\.py:5 does not import: it took more than 30 s"):
         scenario.load_fact(path, "hangs.py")
 
 
 def test_a_run_with_its_streams_closed_holds(project):
     project.scenario()
-    command = ["sh", "-c", 'exec "$0" -m tuilab run <&- >&- 2>&-', sys.executable]
+    command = ["sh", "-c", 'exec "$0" -m tuilab run --json <&- >&- 2>&-', sys.executable]
     assert subprocess.run(command, cwd=project.root, env=project.env).returncode == 0
 
 

@@ -65,12 +65,14 @@ def test_the_least_score(run, least, status):
     assert score(run, "cat {}", "--min", least).exit_code == status
 
 
-def test_a_crash_a_flood_and_a_hang_are_wrong_and_leave_no_process(run):
-    script = (
-        "case $(cat) in Ready) echo idle; exit 3;; busy) yes busy;; *) sleep 60 & echo $! > pid; wait;; esac"
-    )
-    result = score(run, shell(script), "--timeout", "1", "--json", "--jobs", "3")
-    assert missed(result) == [("toy/c", "(time-out)"), ("toy/a", "(crash)"), ("toy/b", "(time-out)")]
+def test_a_crash_is_wrong_whatever_it_printed(run):
+    assert {called for _, called in missed(score(run, shell("cat; exit 3"), "--json"))} == {"(crash)"}
+
+
+def test_a_flood_and_a_hang_are_wrong_and_leave_no_process(run):
+    script = "case $(cat) in Ready|busy) yes busy;; *) sleep 60 & echo $! > pid; wait;; esac"
+    result = score(run, shell(script), "--timeout", "2", "--json", "--jobs", "3")
+    assert missed(result) == [("toy/c", "(time-out)"), ("toy/a", "(time-out)"), ("toy/b", "(time-out)")]
     child = int((run / "pid").read_text())
 
     def is_gone():

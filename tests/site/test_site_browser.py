@@ -140,7 +140,10 @@ def test_a_cell_of_the_keys_opens_its_step(visit):
 def test_a_change_has_its_screens_side_by_side(visit):
     page = visit("changes.html")
     page.get_by_role("link", name="001").click()
-    before, after = page.locator("#fact-001 figure").all()
+    figures = page.locator("#fact-001 figure")
+    expect(figures).to_have_count(2)
+    page.wait_for_load_state()
+    before, after = figures.all()
     expect(before.locator("mark")).to_have_text(["it is idle"])
     expect(after.locator("mark")).to_have_text(["it is busy"])
     left, right = before.bounding_box(), after.bounding_box()

@@ -64,5 +64,5 @@ def test_a_dialog_is_not_idle_while_its_last_rows_are_still_to_be_drawn(sample):
     rows = sample.capture(ansi=False).decode().rstrip().split("\n")
     # A mode that shows in the footer alone leaves no trace without it, so one of its rows must stay.
     own_rows = len(read(sample, "\n".join(rows)).rows)
-    for missing in range(min(own_rows, 3)):
+    for missing in range(1, min(own_rows, 3)):
         assert read(sample, "\n".join(rows[:-missing])).state != "idle"

@@ -41,8 +41,13 @@ ONE_FAMILY = """
     enclosure.also_remove(f"{enclosure.root}.socket")
     open(f"{enclosure.root}.socket", "w").close()
     family_in(enclosure)
+    forked, tell = os.pipe()
     child = os.fork()
-    if child:
+    if not child:
+        os.write(tell, b".")
+    else:
+        # Python drops a signal that meets the child while it still runs its fork hooks.
+        os.read(forked, 1)
         print(enclosure.root, child, *(process.pid for process in enclosure.processes()), flush=True)
     time.sleep(600)
 """

@@ -26,6 +26,8 @@ def test_an_open_frame_shows_the_screen_before_it(start, tmp_path):
 def test_no_look_at_an_animation_is_torn(start):
     terminal = start("""
         for number in range(300):
+            if number % 30 == 1:
+                key()
             out(BEGIN + f"\\x1b[H{number}")
             time.sleep(number % 4 * 0.0002)
             out(f" {number}" + END)
@@ -33,7 +35,14 @@ def test_no_look_at_an_animation_is_torn(start):
         key()
     """)
     seen = []
-    terminal.wait_for(lambda screen: seen.append(screen.text.split()) or "299" in screen.text, "the end")
+
+    def look_until(text):
+        terminal.wait_for(lambda screen: seen.append(screen.text.split()) or text in screen.text, text)
+
+    look_until("0 0")
+    for last in (*range(30, 300, 30), 299):
+        terminal.press("x")
+        look_until(f"{last} {last}")
     assert [words for words in seen if words and words != [words[0]] * 2] == []
 
 
