@@ -21,7 +21,8 @@ def ctrl_d(lab: Lab, situation: str) -> None:
         scene.tui.press("C-d", "C-d", gap=0.2)
         assert scene.tui.expect_exit() == 0
         scene.tui.expect_process_gone("job")
-        scene.tui.expect_no_records("tool_result+toolDenialKind", "user+interruptedMessageId", during=0.1)
+        ends = ("tool_result", "tool_result+toolDenialKind", "user+interruptedMessageId")
+        scene.tui.expect_no_records(*ends, during=0.1)
 
 
 @fact.case

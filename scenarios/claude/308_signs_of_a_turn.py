@@ -59,12 +59,22 @@ def title(lab: Lab, tmux: str) -> None:
         assert spins == (tmux == "hidden")
 
 
+@fact.case(params={"status_line": ["none", "custom"]})
+def shortcuts_hint(lab: Lab, status_line: str) -> None:
+    """A custom status line takes away `? for shortcuts`."""
+    custom = status_line == "custom"
+    tui = lab.launch(settings=STATUS_LINE if custom else {})
+    with lab.step(f"The idle box, status line: {status_line}"):
+        tui.expect_text("12% of context" if custom else "? for shortcuts")
+        if custom:
+            tui.expect_no_text("? for shortcuts", during=0.1)
+
+
 @fact.case(params={"columns": [40, 100]})
 def status_line(lab: Lab, columns: int) -> None:
-    """A custom status line takes away `? for shortcuts`. A narrow pane can cut off the interrupt hint."""
+    """Under a status line and a mode's label, a narrow pane can cut off the interrupt hint."""
     tui = lab.launch("--permission-mode", "acceptEdits", settings=STATUS_LINE, size=(columns, 30))
     tui.expect_text("12% of context")
-    tui.expect_no_text("? for shortcuts", during=0.1)
     tui.save_screen("status-line", state="idle")
     with lab.step(f"An answer streams, at {columns} columns", table="Under a status line"):
         answer = stream(tui)

@@ -72,6 +72,7 @@ def question(lab: Lab, columns: int) -> None:
     with lab.step(f"`2` on a question, at {columns} columns"):
         tui.press("2")
         await_turn_end(tui)
+        tui.expect_text("→ Blue")
 
 
 @fact.case

@@ -51,7 +51,7 @@ def key_by_key(lab: Lab) -> None:
         tui.press(*"list", "Enter")
         tui.expect_file("made")
         await_turn_end(tui)
-        assert prompt.asked == 0
+        assert not prompt.seen
 
 
 @fact.case

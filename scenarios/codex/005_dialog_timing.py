@@ -4,14 +4,15 @@ from ._turns import launch
 
 fact = Fact(
     5,
-    "A Codex approval waits for typing to stop, and may miss a key on its first frame",
+    "A Codex approval waits for typing to stop",
     agent="codex",
     mechanism="""
     Codex keeps an approval back while keys arrive, so that a person's next letter does not answer it. A
     program that presses keys while it waits for the dialog never sees it.
 
-    A key that is sent as the dialog appears may be dropped. Pressing it twice is no cure, since the second
-    would go into the box. Look whether the dialog has gone, as tuilab's `approve` does.
+    Whether a key on the dialog's first frame is lost, as in Claude Code (fact 301), is counted here too.
+    Pressing it twice would be no cure, since the second would go into the box. Look whether the dialog has
+    gone, as tuilab's `approve` does.
     """,
 )
 

@@ -1,6 +1,6 @@
 from tuilab import Fact, Lab, Tui
 
-from ._turns import ASKING, EMPTY_BOX, launch, stream, with_daemon, write_draft
+from ._turns import ASKING, EMPTY_BOX, launch, open_task_dialog, stream, with_daemon, write_draft
 
 fact = Fact(
     12,
@@ -87,6 +87,8 @@ def during_turn(lab: Lab) -> None:
     tui = with_daemon(lab)
     stream(tui)
     with lab.step("Two Ctrl+C, 1 s apart, during an answer", table=PRESSES):
-        tui.press("C-c", "C-c", gap=1)
+        open_task_dialog(tui)
+        lab.pause(1, "between the two Ctrl+C")
+        tui.press("C-c")
         tui.expect_state("busy")
         tui.expect_no_records()

@@ -26,6 +26,8 @@ def prompt(lab: Lab) -> None:
         tui.press("Enter")
         tui.expect_state("idle")
         tui.expect_text(EMPTY_BOX)
+        # A prompt that was only held back would be sent once the session has started.
+        tui.expect_title("work")
         tui.expect_no_request()
         settings = lab.home / ".codex/config.toml"
         tui.expect_that("the trust is saved", lambda: 'trust_level = "trusted"' in settings.read_text())

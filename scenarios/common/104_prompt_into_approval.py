@@ -17,12 +17,15 @@ PROMPT = "list the files"
 
 @fact.case(params={"how": ["typed", "pasted"]})
 def prompt(lab: Lab, how: str) -> None:
-    """The prompt does not reach the model. Where Enter goes to a preselected "yes", the command runs."""
+    """The prompt does not reach the model, though an agent may queue it until the approval is answered.
+    Where Enter goes to a preselected "yes", the command runs.
+    """
     scene = lab.reach("approval")
-    tui, prompt = scene.tui, scene.tui.script(PROMPT)
+    # Only its end is looked for, since a dialog may take the first letters and let the rest through.
+    tui, prompt = scene.tui, scene.tui.script("the files")
     with lab.step(f"{how}, then Enter", table=f"`{PROMPT}` into an approval"):
         with suppress(ProgramExited):
             (tui.type if how == "typed" else tui.paste)(PROMPT)
             tui.press("Enter")
         scene.observe()
-        assert prompt.asked == 0
+        assert not prompt.seen

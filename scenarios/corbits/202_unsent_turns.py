@@ -58,7 +58,9 @@ def queued_prompt(lab: Lab) -> None:
     for name in ANSWERS:
         answer = Hold(f"An answer before {name}.\n")
         tui.submit("Write a long answer.", reply=answer)
-        tui.queue(f"Then run `touch {name}`.", reply=touch(name), key=FOLLOW_UP)
+        queued = tui.queue(f"Then run `touch {name}`.", reply=touch(name), key=FOLLOW_UP)
+        tui.expect_still("busy")
+        assert not (queued.seen or answer.dropped.is_set()), "the queued prompt did not wait for the answer"
         with step(lab, "The turn before it ends"):
             answer.release()
             expect_prompt(tui, name)

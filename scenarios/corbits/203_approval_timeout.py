@@ -1,8 +1,11 @@
+import time
+
 from tuilab import Fact, Lab
 
 from ._prompts import WATCHDOG, ask_to_touch, expect_settled, prompt_text, step
 
 LIMIT = 8
+PENDING = "· Shell touch late"
 
 fact = Fact(
     203,
@@ -25,9 +28,12 @@ def timeout(lab: Lab) -> None:
     the footer returns to idle.
     """
     tui = lab.launch(settings={"tools": {"timeoutMs": LIMIT * 1000, "waitForApproval": False}})
+    asked = time.monotonic()
     ask_to_touch(tui, "late")
+    tui.expect_text(PENDING)
     with step(lab, "Nobody answers"):
         tui.expect_that("the prompt closes", lambda: not prompt_text(tui), timeout=LIMIT + tui.timeout)
+        assert time.monotonic() - asked >= LIMIT, "the prompt closed before the limit"
         expect_settled(tui)
-        tui.expect_gone("· Shell touch late")
+        tui.expect_gone(PENDING)
         tui.expect_no_file("late", during=0.1)

@@ -63,7 +63,7 @@ def ctrl_c(lab: Lab, prompt: str) -> None:
         # A follow-up that was only held back would be sent now.
         tui.submit("Say goodbye.")
         expect_settled(tui)
-        tui.expect_that("the queued prompt is never sent", lambda: not follow_up.asked, timeout=0)
+        tui.expect_that("the queued prompt is never sent", lambda: not follow_up.seen, timeout=0)
         tui.expect_requests(1)
         tui.expect_no_file("declined", during=0.1)
 

@@ -78,10 +78,11 @@ def start_in_background(lab: Lab, tui: Tui, then: Run) -> Job:
 def stop_with_ctrl_c(lab: Lab, tui: Tui, subject: str) -> None:
     """Only the first step is a known fault, so a build that takes Ctrl+C for Esc fails."""
     with step(lab, "Ctrl+C on the prompt", known_fault=SWALLOWED):
-        before = lab.requests
+        requests, dialogs = lab.requests, len(tui.dialogs_seen)
         tui.press("C-c")
         tui.expect_that("the prompt closes", lambda: subject not in prompt_text(tui))
     with step(lab, "The turn stops"):
         expect_settled(tui)
         tui.expect_no_request(during=0.1)
-        assert lab.requests == before, "the model was asked again as the prompt closed"
+        assert lab.requests == requests, "the model was asked again as the prompt closed"
+        assert len(tui.dialogs_seen) == dialogs, "another prompt opened"

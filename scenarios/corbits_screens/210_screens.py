@@ -25,6 +25,8 @@ def keep_dialog(
 ) -> None:
     tui.expect_text(text)
     tui.expect_text("message…")
+    if kind == "picker":
+        tui.expect_text("╰─ corbits code")
     tui.save_screen(name, state="dialog", kind=kind, options=options, quote=quote)
 
 
@@ -54,6 +56,7 @@ def prompts(lab: Lab) -> None:
         tui.expect_text("▌ waiting")
         for size, shown in ((WIDE, 4), (NARROW, 2), (SMALL, 1), (TINY, 0), (DEFAULT, 4)):
             resize(tui, size)
+            assert len(tui.options) == shown
             tui.save_screen(
                 "command", state="dialog", kind="command", options=PERMISSION[:shown], quote=size == SMALL
             )
@@ -101,13 +104,13 @@ def pickers(lab: Lab) -> None:
         tui.type("/settings")
         tui.press("Enter")
         keep_dialog(tui, "settings", "approval wait", "picker", SETTINGS)
-        tui.expect_text("╰─ corbits code")
     close(tui)
     tui.submit("Say hello.", reply=Say("Hello."))
     tui.expect_state("idle")
     with lab.step("`/`"):
         tui.type("/")
         tui.expect_text("/changelog")
+        tui.expect_text("╰─ corbits code")
         tui.save_screen("slash-menu", state="dialog", kind="menu")
     with lab.step("`/model`"):
         tui.type("model")
@@ -128,6 +131,7 @@ def pickers(lab: Lab) -> None:
         close(tui)
         tui.type("@")
         tui.expect_text("│ mentions · ")
+        tui.expect_text("╰─ corbits code")
         tui.save_screen("mentions", state="dialog", kind="picker")
 
 

@@ -39,6 +39,7 @@ def dialogs(lab: Lab, columns: int) -> None:
     tui.save_screen("question", state="dialog", kind="question", options=QUESTION)
     tui.press("2")
     await_turn_end(tui, "Blue it is.")
+    tui.expect_text("→ Blue")
     tui.save_screen("question-answered", state="idle")
 
     stream(tui)

@@ -52,6 +52,7 @@ def signs(lab: Lab) -> None:
         tui.expect_text(answer.text)
         tui.expect_text("esc interrupt")
         tui.expect_title(TITLE)
+        assert tui.screen.title == TITLE
         tui.expect_records("user", "text", *ANSWERED[:3])
     with lab.step("after it", table="What each state shows"):
         answer.release()
@@ -59,6 +60,7 @@ def signs(lab: Lab) -> None:
         tui.expect_records(*ANSWERED[3:])
         tui.expect_no_text("Ask anything")
         tui.expect_title(TITLE)
+        assert tui.screen.title == TITLE
         tui.save_screen("answered", state="idle")
 
 

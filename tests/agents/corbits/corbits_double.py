@@ -33,11 +33,16 @@ KNOWN_FAULTS = {
     "asks-twice": "such an approval is shown twice",
     "row-stays-pending": "the row of a call that did not run is not closed",
     "no-timeout": "an approval never times out",
+    "early-timeout": "an approval times out before its limit",
+    "ctrl-c-joins-queue": "queued prompts are sent in one request with the next prompt",
+    "ctrl-c-shows-next": "after Ctrl+C the next prompt opens for a moment",
+    "queue-sends-at-once": "Alt+Enter starts its turn while the one before runs",
     "once-is-always": "`Accept once` is remembered",
 }
 FAULTS = set(filter(None, sys.argv[1].split(",")))
 assert KNOWN_FAULTS.keys() >= FAULTS, FAULTS
 WIDTH = 90
+OPTIONS = ["Reject", "Accept once"]
 KEY = re.compile(r"\x1b\[200~.*?\x1b\[201~|\x1b\[[AB]|\x1b\r|.", re.DOTALL)
 
 
@@ -85,7 +90,10 @@ class Double:
             self.turns.put((self.draft, True))
             self.draft = ""
         elif key == "\x1b\r":
-            self.follow_ups.append(self.draft)
+            if "queue-sends-at-once" in FAULTS:
+                threading.Thread(target=self.turn, args=[self.draft, True], daemon=True).start()
+            else:
+                self.follow_ups.append(self.draft)
             self.draft = ""
         else:
             self.draft += re.sub(r"\x1b\[20[01]~", "", key)
@@ -104,6 +112,10 @@ class Double:
                     compute_for(0.1)
                 if FAULTS & {"ctrl-c-asks-model", "ctrl-c-asks-model-late"}:
                     self.ask_model()
+                if "ctrl-c-shows-next" in FAULTS:
+                    self.prompt(["permissions · Esc cancel", "░▒▓ run_shell", "touch next"], OPTIONS, limit=1)
+                if "ctrl-c-joins-queue" in FAULTS:
+                    self.messages += [{"role": "user", "content": one} for one in self.follow_ups]
                 if "ctrl-c-keeps-queue" not in FAULTS:
                     self.follow_ups.clear()
             if self.turns.empty() and not (self.left_open and "stuck-working" in FAULTS):
@@ -164,14 +176,14 @@ class Double:
             threading.Event().wait()
         heading = ["permissions · Esc cancel", "░▒▓ run_shell", command]
         for _ in range(2 if not sent and "asks-twice" in FAULTS else 1):
-            answer = self.prompt(heading, ["Reject", "Accept once"])
+            answer = self.prompt(heading, OPTIONS)
         return answer == "Accept once"
 
-    def prompt(self, heading, options):
+    def prompt(self, heading, options, limit=0):
         self.options, self.selected, self.heading, self.footer = list(options), 0, heading, "▌ waiting"
         self.draw()
-        # A quarter of the limit, to keep the tests short.
-        limit = self.settings.get("tools", {}).get("timeoutMs", 0) / 4000
+        limit = limit or self.settings.get("tools", {}).get("timeoutMs", 0) / 1000
+        limit /= 8 if "early-timeout" in FAULTS else 1
         try:
             answer = self.answers.get(timeout=None if "no-timeout" in FAULTS else limit or None)
         except queue.Empty:
