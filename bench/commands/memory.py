@@ -15,8 +15,10 @@ FLOOD_SECONDS = (3, 30)
 
 
 def cases(scratch: Path) -> Iterator[Row]:
-    few, many = (run_stub(scratch, count).megabytes for count in (100, 1000))
-    yield "Under 60 MB after 1,000 cases", f"{few:.0f} MB for 100; {many:.0f} MB for 1,000", many < LIMIT_MB
+    for layout, per_fact in (("ten to a fact", 10), ("all in one fact", 1000)):
+        few, many = (run_stub(scratch, n, facts=max(n // per_fact, 1)).megabytes for n in (100, 1000))
+        measured = f"{few:.0f} MB for 100; {many:.0f} MB for 1,000"
+        yield f"Under 60 MB after 1,000 cases, {layout}", measured, many < LIMIT_MB
 
 
 def flood(_: Path) -> Iterator[Row]:

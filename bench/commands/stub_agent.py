@@ -13,7 +13,7 @@ rule = [{ name = "ready", state = "idle", rows = ['^ready$'] }]
 """
 SCENARIO = """
 from tuilab import Fact
-fact = Fact(900, "Stub", agent="stub")
+fact = Fact({number}, "Stub", agent="stub")
 @fact.case(params={{"n": range({count})}})
 def case(lab, n):
     with lab.step("start"):
@@ -21,11 +21,15 @@ def case(lab, n):
 """
 
 
-def run_stub(lab: Path, count: int, front: tuple[str, ...] = ("tuilab", "run", "--out", "out")) -> Cost:
-    for name, text in {
-        "agents/stub.toml": PROFILE,
-        "scenarios/900_stub.py": SCENARIO.format(count=count),
-    }.items():
+def run_stub(
+    lab: Path, cases: int, front: tuple[str, ...] = ("tuilab", "run", "--out", "out"), facts: int = 1
+) -> Cost:
+    """`cases` are shared equally among the facts."""
+    scenarios = {
+        f"scenarios/{number}_stub.py": SCENARIO.format(number=number, count=cases // facts)
+        for number in range(900, 900 + facts)
+    }
+    for name, text in {"agents/stub.toml": PROFILE, **scenarios}.items():
         (lab / name).parent.mkdir(exist_ok=True)
         (lab / name).write_text(text)
-    return python("-m", *front, "scenarios/900_stub.py", cwd=lab)
+    return python("-m", *front, *scenarios, cwd=lab)
