@@ -1,6 +1,5 @@
 """Two things next to each other in a console: differences, and the screens behind them."""
 
-import difflib
 import itertools
 import re
 import shutil
@@ -10,10 +9,10 @@ from collections.abc import Sequence
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from tuilab.lab.trace import Capture
+from tuilab.report.alignment import aligned
 from tuilab.report.console import without_blank_runs
 from tuilab.report.markdown import printable
 from tuilab.runs.compare import Difference
-from tuilab.states.rules import stable_rows
 
 _WIDTH_WITH_NO_TERMINAL = 205
 
@@ -45,15 +44,11 @@ def _fitted(row: str, width: int, mark: str) -> list[str]:
 def screens(names: tuple[str, str], captures: tuple[Capture | None, Capture | None]) -> str:
     """Equal rows face each other, and `≠` marks the others."""
     volatile = [pattern for capture in captures if capture for pattern in capture.volatile]
-    old, new = (
-        without_blank_runs(one.screen.text).strip("\n").split("\n") if one else ["(no screen)"]
-        for one in captures
-    )
-    keys = [["".join(stable_rows(row, volatile)) for row in rows] for rows in (old, new)]
+    texts = [without_blank_runs(one.screen.text).strip("\n") if one else "(no screen)" for one in captures]
+    old, new = (dict[int | None, str](enumerate(text.split("\n"))) for text in texts)
     rows = [(names[0], "│", names[1])]
-    for kind, a, b, c, d in difflib.SequenceMatcher(None, keys[0], keys[1], autojunk=False).get_opcodes():
-        for left, right in itertools.zip_longest(old[a:b], new[c:d], fillvalue=""):
-            rows.append((left, "│" if kind == "equal" or left == right else "≠", right))
+    for pair in aligned(texts[0], texts[1], volatile):
+        rows.append((old.get(pair.left, ""), "≠" if pair.differs else "│", new.get(pair.right, "")))
     return _columns(rows)
 
 

@@ -1,6 +1,5 @@
 """A captured screen as HTML, in its own colours."""
 
-import difflib
 import re
 from collections.abc import Container
 from functools import lru_cache
@@ -8,8 +7,8 @@ from functools import lru_cache
 from markupsafe import Markup, escape
 
 from tuilab.lab.trace import Capture
+from tuilab.report.alignment import aligned
 from tuilab.report.markdown import printable
-from tuilab.states.rules import stable_rows
 from tuilab.terminal.cells import PLAIN, Span, Style
 from tuilab.terminal.widths import clusters
 
@@ -30,16 +29,12 @@ def screen_html(capture: Capture, rows: slice = slice(None), marked: Container[i
 
 
 def rows_not_in(capture: Capture, other: Capture | None) -> set[int]:
-    """The rows that set it apart, under the same masks as the comparison."""
+    """The rows that set it apart."""
     if other is None:
         return set()
-    volatile = capture.volatile + other.volatile
-    kept = stable_rows(capture.screen.text, volatile)
-    own = {n: row for n, text in enumerate(capture.screen.rows) for row in stable_rows(text, volatile)}
-    own = {number: row for number, row in own.items() if row in kept}
-    numbers, theirs = list(own), stable_rows(other.screen.text, volatile)
-    edits = difflib.SequenceMatcher(None, list(own.values()), theirs, autojunk=False).get_opcodes()
-    return {number for edit, start, end, *_ in edits if edit != "equal" for number in numbers[start:end]}
+    pairs = aligned(capture.screen.text, other.screen.text, capture.volatile + other.volatile)
+    rows = capture.screen.rows
+    return {pair.left for pair in pairs if pair.differs and pair.left is not None and rows[pair.left]}
 
 
 def rows_of_excerpt(capture: Capture, excerpt: str) -> slice | None:
