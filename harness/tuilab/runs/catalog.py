@@ -79,13 +79,14 @@ class Catalog:
         return FactText.of(scenario.fact, scenario.name)
 
     def accepted(self, scenario: Scenario) -> list[Result]:
-        """A fact's baselines, without step screens. The lab's own come last, and so win."""
+        """A fact's baselines, without their screens. The lab's own come last, and so win."""
         number = scenario.fact.number
         roots = [root for root in reversed(self._roots) if self._is_record_of(root, scenario)]
         for root in roots:
             if (root, number) not in self._accepted:
                 self._accepted[root, number] = [
-                    one.without_step_screens() for one in Store(root).results(number)
+                    msgspec.structs.replace(one.without_step_screens(), screens=[])
+                    for one in Store(root).results(number)
                 ]
         return [result for root in roots for result in self._accepted[root, number]]
 
