@@ -1,16 +1,19 @@
 """Runs tasks side by side, as many as the machine carries."""
 
 import signal
+import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from multiprocessing.connection import wait
 from typing import Any
 
 from tuilab.runs import capacity
+from tuilab.runs.weighing import ProcessTree
 from tuilab.runs.worker import ENDING_SIGNALS, Task, Worker
 from tuilab.terminal.enclosure import sweep_abandoned
 
 _TICK = 0.25
+_WEIGHING_INTERVAL = 1.0
 
 
 class Pool:
@@ -23,6 +26,7 @@ class Pool:
         self._cores, self._memory_mb = capacity.cores(), capacity.free_memory_mb() * 0.8
         self._waiting: deque[Task[Any]] = deque()
         self._workers: list[Worker] = []
+        self._next_weighing = time.monotonic() + _WEIGHING_INTERVAL
 
     def add(self, tasks: Iterable[Task[Any]]) -> None:
         """A task's `done` may add more."""
@@ -37,10 +41,16 @@ class Pool:
                 ready = wait([worker.connection for worker in self._workers], _TICK)
                 for worker in [one for one in self._workers if one.connection in ready]:
                     self._finish(worker)
-                for worker in self._workers:
-                    worker.enforce_limits()
+                self._enforce_limits()
         finally:
             self._stop_all()
+
+    def _enforce_limits(self) -> None:
+        tree = None
+        if time.monotonic() >= self._next_weighing:
+            tree, self._next_weighing = ProcessTree(), time.monotonic() + _WEIGHING_INTERVAL
+        for worker in self._workers:
+            worker.enforce_limits(tree)
 
     def _has_room(self, task: Task[Any]) -> bool:
         if self._jobs or not self._workers:

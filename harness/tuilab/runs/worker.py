@@ -7,18 +7,16 @@ import signal
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any, Generic, TypeVar
-
-import psutil
 
 from tuilab.agents.npm import NotPublished
 from tuilab.errors import TuilabError
 from tuilab.lifeline import Lifeline
 from tuilab.runs.scenario import describe
 from tuilab.runs.time_limit import OutOfTime, run_out
+from tuilab.runs.weighing import ProcessTree, megabytes
 
 T = TypeVar("T")
 
@@ -27,8 +25,6 @@ PROGRAMS_MEMORY_LIMIT_MB = 4000
 LONGEST_OUTPUT = 2**20
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE = 5.0
-# Finding the descendants means reading every process of the machine.
-_WEIGHING_INTERVAL = 1.0
 
 
 @dataclass
@@ -56,7 +52,6 @@ class Worker:
         with theirs:
             self._process.start()
         self._deadline = time.monotonic() + task.time_limit
-        self._next_weighing = time.monotonic() + _WEIGHING_INTERVAL
 
     def answer(self) -> Any:
         """What the task gave, or the error that says why it gave nothing."""
@@ -67,8 +62,9 @@ class Worker:
             self._process.join(_GRACE)
             return TuilabError(self._stopped_for or f"its process died with status {self._process.exitcode}")
 
-    def enforce_limits(self) -> None:
-        if excess := self._excess_memory():
+    def enforce_limits(self, tree: ProcessTree | None) -> None:
+        """Its programs are weighed only when there is a `tree`."""
+        if excess := self._excess_memory(tree):
             self._stopped_for = excess
             self.kill()
         elif time.monotonic() > self._deadline:
@@ -92,15 +88,12 @@ class Worker:
     def _overdue(self) -> str:
         return f"it ran past its time limit of {self.task.time_limit:g} s"
 
-    def _excess_memory(self) -> str:
-        with suppress(psutil.Error):
-            process = psutil.Process(self._process.pid)
-            if _megabytes(process) > MEMORY_LIMIT_MB:
-                return f"it used more than {MEMORY_LIMIT_MB} MB of memory"
-            if time.monotonic() >= self._next_weighing:
-                self._next_weighing = time.monotonic() + _WEIGHING_INTERVAL
-                if sum(map(_megabytes, process.children(recursive=True))) > PROGRAMS_MEMORY_LIMIT_MB:
-                    return f"its programs used more than {PROGRAMS_MEMORY_LIMIT_MB} MB of memory"
+    def _excess_memory(self, tree: ProcessTree | None) -> str:
+        assert self._process.pid
+        if megabytes(self._process.pid) > MEMORY_LIMIT_MB:
+            return f"it used more than {MEMORY_LIMIT_MB} MB of memory"
+        if tree and tree.megabytes_below(self._process.pid) > PROGRAMS_MEMORY_LIMIT_MB:
+            return f"its programs used more than {PROGRAMS_MEMORY_LIMIT_MB} MB of memory"
         return ""
 
     def _serve(self, parent: Connection, others: Sequence["Worker"]) -> None:
@@ -140,11 +133,3 @@ class _CappedOutput(io.BufferedWriter):
                 super().write(b"\n(the rest of this case's output is left out)\n")
             self.flush()
         return len(data)
-
-
-def _megabytes(process: psutil.Process) -> float:
-    """Its own memory. Pages of files are left out: every process of an agent maps the same large program."""
-    with suppress(psutil.Error):
-        memory = process.memory_info()
-        return float(memory.rss - getattr(memory, "shared", 0)) / 2**20
-    return 0.0
