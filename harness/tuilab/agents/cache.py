@@ -84,13 +84,13 @@ class CachedRelease:
 
     def _survey(self) -> tuple[int, bytes]:
         """The size of the release, and a digest of its files' names, sizes and times."""
-        digest, size = hashlib.sha256(), 0
-        for folder, _, names in sorted(os.walk(self.folder / "node_modules")):
+        digest, size, root = hashlib.sha256(), 0, str(self.folder)
+        for folder, _, names in sorted(os.walk(f"{root}/node_modules")):
             for name in sorted(names):
                 status = os.lstat(f"{folder}/{name}")
                 size += status.st_size
                 # Whole seconds and no absolute path, so that a cache restored by CI stays valid.
-                place = folder.removeprefix(str(self.folder))
+                place = folder.removeprefix(root)
                 digest.update(ascii((place, name, status.st_size, int(status.st_mtime))).encode())
         return size, digest.hexdigest().encode()
 

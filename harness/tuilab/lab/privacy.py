@@ -17,6 +17,8 @@ _TOKENS = (
     r"(?<![\w/.+-])(?!/)(?=[\w/+]*\d)(?=[\w/+]*[A-Z])(?=[\w/+]*[a-z])[A-Za-z0-9/+]{40,}",
 )
 _LOGIN_IN_URL = r"(?<=://)[^/\s@]+(?=@)"
+# Compiled at import, so that the workers, which are forked, do not each do it.
+_ANY_MACHINE = [re.compile(one) for one in (_LOGIN_IN_URL, _EMAIL, *_TOKENS)]
 # Masked cells are volatile too: what they hid has another length on another machine.
 _MASKED = "x{3,}"
 
@@ -25,7 +27,9 @@ class Privacy:
     def __init__(self, private_paths: Sequence[Path], volatile: Sequence[str]) -> None:
         paths = sorted({str(path) for path in (*private_paths, Path.home())} - {"/"}, key=len, reverse=True)
         self.patterns = [
-            re.compile(one) for one in (*map(re.escape, paths), _LOGIN_IN_URL, _EMAIL, *_TOKENS, *_names())
+            *(re.compile(re.escape(path)) for path in paths),
+            *_ANY_MACHINE,
+            *map(re.compile, _names()),
         ]
         self._paths = re.compile("|".join(map(re.escape, paths)))
         self._volatile = [*volatile, _MASKED]

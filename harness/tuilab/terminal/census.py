@@ -44,7 +44,7 @@ class Census:
         if THREADS_ARE_VISIBLE:
             # The thread that worked at the last look mostly still does, which saves the walk.
             if not (self._last_working and _is_working(self._last_working)):
-                threads = (f"{pid}/task/{one}" for pid in self._parents() for one in procfs.threads(pid))
+                threads = (f"{pid}/task/{one}" for pid in self._proc_folders() for one in procfs.threads(pid))
                 self._last_working = next(filter(_is_working, threads), None)
             return self._last_working is None
         # macOS calls every live process running, so the sign of rest is that none has used the processor.
@@ -53,6 +53,12 @@ class Census:
 
     def cpu_seconds(self) -> float:
         return sum(map(_cpu_time, self._parents()))
+
+    def _proc_folders(self) -> list[str]:
+        """The namespace's own /proc lists its processes at once, where the walk asks each thread."""
+        inner = f"{self._reaper}/root/proc"
+        names = procfs.entries(inner) if self._reaper != self._launch.pid else []
+        return [f"{inner}/{name}" for name in names if name.isdigit()] or list(map(str, self._parents()))
 
     def _parents(self) -> dict[int, int]:
         parents: dict[int, int] = {}

@@ -3,11 +3,16 @@
 import os
 
 
-def threads(pid: int) -> list[str]:
+def entries(path: str) -> list[str]:
+    """A folder under /proc; empty if its process is gone."""
     try:
-        return os.listdir(f"/proc/{pid}/task")
+        return os.listdir(f"/proc/{path}")
     except OSError:
         return []
+
+
+def threads(process: int | str) -> list[str]:
+    return entries(f"{process}/task")
 
 
 def children(pid: int) -> list[int]:
