@@ -25,9 +25,12 @@ Row = tuple[str, str, bool]
 
 def start_up(scratch: Path) -> Iterator[Row]:
     screen = BUILT_IN / "screens/codex/task-running-v0-164-0.ansi"
-    bare = python("-c", "import click", cwd=scratch, repeat=21).seconds
     for arguments in (["--help"], ["list"], ["classify", "--agent", "codex", screen]):
-        cost = tuilab(*arguments, cwd=scratch, repeat=21).seconds
+        # In turn, since the machine's speed drifts.
+        pairs = [
+            (python("-c", "import click", cwd=scratch), tuilab(*arguments, cwd=scratch)) for _ in range(21)
+        ]
+        bare, cost = (statistics.median(one.seconds for one in side) for side in zip(*pairs, strict=True))
         yield (
             f"`tuilab {arguments[0]}` within 3x of `import click`",
             f"{cost / bare:.1f}x ({cost * 1000:.0f} ms)",
@@ -53,16 +56,16 @@ class Census(threading.Thread):
                     self.largest_own = max(self.largest_own, process.memory_info().rss * own)
 
 
-def _watched(scratch: Path, facts: str) -> tuple[float, float, int]:
-    """A run's wall time, the agents' CPU time in it, and the size of the largest process of tuilab's own."""
+def _watched(scratch: Path, facts: str) -> tuple[float, int]:
+    """The agents' CPU time in a run, and the size of tuilab's largest process. Watching slows the run."""
     census = Census()
     census.start()
     try:
-        wall = tuilab("run", facts, *AGENT, "--out", "out", cwd=scratch).seconds
+        tuilab("run", facts, *AGENT, "--out", "out", cwd=scratch)
     finally:
         census.stop.set()
         census.join()
-    return wall, sum(used for own, used in census.cpu.values() if not own), census.largest_own
+    return sum(used for own, used in census.cpu.values() if not own), census.largest_own
 
 
 def _longest_case(scratch: Path) -> float:
@@ -81,8 +84,9 @@ def codex(scratch: Path) -> Iterator[Row]:
     tuilab("run", "037", *AGENT, "--out", "out", "--jobs", "1", cwd=scratch)
     alone = _longest_case(scratch)
     wall = tuilab("run", "037", *AGENT, "--out", "out", cwd=scratch, repeat=3).seconds
-    yield _against_limit("Fact 037", wall, alone, _watched(scratch, "037")[1])
-    wall, agent_cpu, memory = _watched(scratch, "codex")
+    yield _against_limit("Fact 037", wall, alone, _watched(scratch, "037")[0])
+    agent_cpu, memory = _watched(scratch, "codex")
+    wall = tuilab("run", "codex", *AGENT, "--out", "out", cwd=scratch).seconds
     yield _against_limit("The Codex book", wall, _longest_case(scratch), agent_cpu)
     yield "Under 60 MB for each of tuilab's processes", f"{memory / 2**20:.0f} MB", memory < 60 * 2**20
     yield _own_share(scratch)
