@@ -123,6 +123,14 @@ def test_a_run_with_its_streams_closed_holds(project):
     assert subprocess.run(command, cwd=project.root, env=project.env).returncode == 0
 
 
+def test_a_run_whose_reader_has_left_is_not_resumed(project):
+    project.scenario()
+    command = [sys.executable, "-m", "tuilab", "run", "--json"]
+    with subprocess.Popen(command, cwd=project.root, env=project.env, stdout=subprocess.PIPE) as run:
+        run.stdout.close()
+    assert "interrupted run" not in project.tuilab("run")
+
+
 @pytest.mark.parametrize("level", ["", "portable"], ids=["best", "portable"])
 def test_awkward_surroundings(project, tmp_path, level):
     project.scenario()

@@ -28,9 +28,6 @@ class Progress:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.clear()
-
-    def clear(self) -> None:
         self._status("")
 
     def running(self, labels: list[str]) -> None:
@@ -49,7 +46,7 @@ class Progress:
             self.say(details)
 
     def say(self, text: str, colour: str | None = None) -> None:
-        self.clear()
+        self._status("")
         echo(text, colour, err=self._err)
 
     def _status(self, line: str) -> None:

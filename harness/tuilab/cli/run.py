@@ -88,18 +88,17 @@ def command(
         results = run_into(
             store, catalog, measurements, Pool(jobs, progress.running), trials, progress.result
         )
-        book = store.entries_of(results)
-        if as_json:
-            progress.clear()
-            for piece in ci.json_pieces(store, results):
-                click.echo(piece, nl=False)
     make_last(catalog.root, store.root)
     progress.say(console.summary(results))
     if junit:
         ci.write_junit(junit, results, strict)
     if summary:
         ci.append_summary(summary, results)
+    book = store.entries_of(results)
     documents = [store.root / "facts" / file_name(entry.text) for entry in book]
+    if as_json:
+        for piece in ci.json_pieces(store, results):
+            click.echo(piece, nl=False)
     try:
         changes_for(store, book, catalog).apply(force=True)
     except UsageError as problem:
