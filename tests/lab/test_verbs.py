@@ -162,6 +162,20 @@ def test_an_agent_that_waits_for_the_model_to_work_is_not_at_rest(project):
     project.tuilab("run")
 
 
+def test_a_launch_waits_for_a_record_that_the_agent_writes_after_a_rest(project):
+    project.scenario("""
+        import threading
+
+        @fact.case
+        def late_log(lab):
+            lab.bench.adapter.logs_at_start = lambda release: True
+            threading.Timer(2, lab.write, ["~/records.jsonl", '{"type": "start"}\\n']).start()
+            lab.launch()
+            assert lab.bench.records() == ["start"]
+    """)
+    project.tuilab("run")
+
+
 def test_a_slow_exit_is_not_taken_for_a_steady_state(project):
     project.agent.write_text(
         project.agent.read_text().replace(

@@ -126,6 +126,10 @@ class Adapter(ABC):
         """Whether a prompt typed now would reach the model."""
         return reading.state == "idle"
 
+    def logs_at_start(self, release: str) -> bool:
+        """Whether it writes a record some time after it has drawn its box. A launch then waits for that."""
+        return False
+
     def start_answer(self, reading: Reading, setup: Setup) -> str | None:
         """The option to choose in a start-up dialog that no setting can prevent."""
         return None

@@ -17,7 +17,7 @@ from tuilab.lab.screen_claims import DEFAULT_SIZE
 from tuilab.lab.situations import Situation, reach
 from tuilab.lab.trace import Conditions, Step
 from tuilab.lab.tui import Tui
-from tuilab.lab.waiting import settle_after_start
+from tuilab.lab.waiting import look_until, settle_after_start
 from tuilab.model.replies import Replies
 from tuilab.model.script import Binding
 from tuilab.states.reading import Reading
@@ -77,11 +77,12 @@ class Lab:
         launch = adapter.prepare(setup)
         for name, text in (files or {}).items():
             self.write(name, text)
+        earlier_records = len(bench.records())
         tui = Tui(bench, [*bench.program.command, *launch.arguments], size, {**launch.env, **(env or {})})
         self.tuis.append(tui)
         bench.journal.input("launch" if setup.first else "launch_another", *flags)
         if wait:
-            self._await_start(tui, setup)
+            self._await_start(tui, setup, earlier_records)
         arguments = [bench.privacy.without_paths(word) for word in launch.arguments]
         bench.journal.trace.launches.append(Conditions(arguments, adapter.mode(setup) if wait else ""))
         if not bench.journal.open_step:
@@ -196,17 +197,22 @@ class Lab:
         """End the case, because this release or machine lacks what it is about."""
         raise Unsupported(reason)
 
-    def _await_start(self, tui: Tui, setup: Setup) -> None:
+    def _await_start(self, tui: Tui, setup: Setup, earlier_records: int) -> None:
         adapter = self.bench.adapter
 
         def arrival(screen: Screen) -> Reading | None:
             reading = tui.read(screen)
             return reading if reading.state == "dialog" or adapter.is_ready(screen, reading, setup) else None
 
+        def has_logged() -> bool:
+            return len(self.bench.records()) > earlier_records or tui.state in ("dialog", "exited")
+
         try:
             while True:
                 tui.wait_for(arrival, f"{adapter.title} to start", adapter.start_timeout)
-                # Some agents show their box for a moment before a dialog replaces it, or their log begins.
+                if adapter.logs_at_start(self.release):
+                    look_until(has_logged, adapter.timeout)
+                # Some agents show their box for a moment before a dialog replaces it.
                 settle_after_start(self.bench.enclosure, adapter.timeout)
                 if not (reading := arrival(tui.screen)):
                     continue

@@ -9,6 +9,7 @@ from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Program, Setup, me
 from tuilab.agents.gemini import tools
 from tuilab.agents.gemini.chat_log import record_name
 from tuilab.agents.records import JsonLines, RecordSource
+from tuilab.agents.releases import release_order
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
 
@@ -55,6 +56,10 @@ class Gemini(Adapter):
             "COLORTERM": "truecolor",
         }
         return Launch(setup.flags, environment)
+
+    def logs_at_start(self, release: str) -> bool:
+        # 0.55.1 does not, and the releases between were not measured.
+        return release_order(release) >= release_order("0.72.0")
 
     def records(self, home: Path) -> RecordSource:
         return JsonLines(home / ".gemini/tmp", "*/chats/session-*.jsonl", record_name)
