@@ -15,6 +15,7 @@ fact = Fact(
 )
 
 PERMISSION = ("Reject", "Accept once", "Always allow touch *", "Always allow this exact command")
+IDLE_FOOTER = "╰─ corbits code"
 COLOURS = ("Red", "Blue")
 SETTINGS = ("compaction", "approval wait", "telemetry", "show cost", "permissions", "plugins", "hooks")
 DEFAULT, WIDE, SMALL, NARROW, TINY = (100, 30), (200, 50), (60, 20), (40, 24), (40, 12)
@@ -26,7 +27,7 @@ def keep_dialog(
     tui.expect_text(text)
     tui.expect_text("message…")
     if kind == "picker":
-        tui.expect_text("╰─ corbits code")
+        tui.expect_text(IDLE_FOOTER)
     tui.save_screen(name, state="dialog", kind=kind, options=options, quote=quote)
 
 
@@ -110,7 +111,7 @@ def pickers(lab: Lab) -> None:
     with lab.step("`/`"):
         tui.type("/")
         tui.expect_text("/changelog")
-        tui.expect_text("╰─ corbits code")
+        tui.expect_text(IDLE_FOOTER)
         tui.save_screen("slash-menu", state="dialog", kind="menu")
     with lab.step("`/model`"):
         tui.type("model")
@@ -131,7 +132,7 @@ def pickers(lab: Lab) -> None:
         close(tui)
         tui.type("@")
         tui.expect_text("│ mentions · ")
-        tui.expect_text("╰─ corbits code")
+        tui.expect_text(IDLE_FOOTER)
         tui.save_screen("mentions", state="dialog", kind="picker")
 
 
@@ -144,7 +145,7 @@ def no_dialog(lab: Lab) -> None:
     with lab.step("An answer that ends in a table"):
         tui.submit("List them.", reply=Say("| Choice |\n|---|\n| Reject |\n| Accept once |\n"))
         tui.expect_text("└─")
-        tui.expect_text("╰─ corbits code")
+        tui.expect_text(IDLE_FOOTER)
         for size in (NARROW, TINY, WIDE, DEFAULT):
             resize(tui, size)
             tui.save_screen("idle-after-table", state="idle")
@@ -165,7 +166,7 @@ def no_dialog(lab: Lab) -> None:
         tui.save_screen("running", state="busy")
     with lab.step("Ctrl+C, and a draft"):
         tui.press("C-c")
-        tui.expect_text("╰─ corbits code")
+        tui.expect_text(IDLE_FOOTER)
         tui.expect_gone("press ctrl+c again")
         tui.save_screen("idle-after-interrupt", state="idle")
         tui.paste("A draft\nof two lines")

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
+from tuilab.states.rules import stable_rows
+
 
 class Pair(NamedTuple):
     """A row of each screen by its number, or None where only the other has one."""
@@ -29,4 +31,4 @@ def _keys(text: str, volatile: Sequence[str]) -> list[str]:
     """One for each row. A pattern may reach over rows, so it is applied to the whole text."""
     for pattern in volatile:
         text = re.sub(pattern, lambda found: "\n" * found[0].count("\n"), text, flags=re.MULTILINE)
-    return [" ".join(row.split()) for row in text.split("\n")]
+    return ["".join(stable_rows(row, ())) for row in text.split("\n")]
