@@ -117,9 +117,10 @@ def test_a_scenario_that_hangs_at_import_is_named(project):
         scenario.load_fact(path, "hangs.py")
 
 
-def test_a_run_with_its_streams_closed_holds(project):
+@pytest.mark.parametrize("option", ["", "--json"])
+def test_a_run_with_its_streams_closed_holds(project, option):
     project.scenario()
-    command = ["sh", "-c", 'exec "$0" -m tuilab run --json <&- >&- 2>&-', sys.executable]
+    command = ["sh", "-c", f'exec "$0" -m tuilab run {option} <&- >&- 2>&-', sys.executable]
     assert subprocess.run(command, cwd=project.root, env=project.env).returncode == 0
 
 
