@@ -1,8 +1,8 @@
 """Made-up results, for the tests of what compares and renders them."""
 
-from tuilab.lab.trace import Capture, LabelledScreen, Step
-from tuilab.runs.result import CaseText, FactText, Failure, Machine, Result
-from tuilab.runs.store import Entry
+from tuilab.results.result import CaseText, FactText, Failure, Machine, Result
+from tuilab.results.steps import Capture, LabelledScreen, Step
+from tuilab.results.store import Entry
 
 
 def result(outcome="holds", release="1.0.0", *, failed_at=None, steps=None, **fields):

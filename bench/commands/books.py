@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from tuilab.files import write_files
 from tuilab.places import BUILT_IN
-from tuilab.runs.store import Store
+from tuilab.results.store import Store
 
 CASES = ("dialog", "cancel", "back")
 

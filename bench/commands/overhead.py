@@ -13,10 +13,10 @@ import psutil
 
 from bench.commands.timing import python, tuilab
 from tuilab.places import BUILT_IN
-from tuilab.runs.case import run_case
-from tuilab.runs.catalog import Catalog
-from tuilab.runs.plan import Planner
-from tuilab.runs.store import Store
+from tuilab.results.store import Store
+from tuilab.runner.case import run_case
+from tuilab.runner.catalog import Catalog
+from tuilab.runner.plan import Planner
 
 AGENT = ("--agent", "codex@0.164.0")
 Row = tuple[str, str, bool]

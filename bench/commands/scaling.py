@@ -15,7 +15,7 @@ from bench.commands.timing import seconds, tuilab
 from tuilab import Screen, Terminal, classify
 from tuilab.agents.records import JsonLines
 from tuilab.agents.registry import adapter_for
-from tuilab.agents.releases import releases_between
+from tuilab.install.releases import releases_between
 from tuilab.places import BUILT_IN
 
 Row = tuple[str, str, int, float, float]

@@ -13,7 +13,11 @@ class UsageError(TuilabError, ValueError):
 
 
 class Unsupported(TuilabError):
-    """This release or machine lacks a feature that the case needs."""
+    """This release lacks a feature that the case needs."""
+
+
+class MachineLacks(Unsupported):
+    """This machine lacks something that the case needs, whatever the release."""
 
 
 class ExpectationFailed(AssertionError):

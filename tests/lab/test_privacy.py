@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tuilab import Screen
-from tuilab.lab.privacy import Privacy
+from tuilab.results.privacy import Privacy
 
 PRIVATE = [
     *("/home/ada.l", "-home-ada-l", "ada.l", "workbench7.example", "workbench7", "ada@example.org"),

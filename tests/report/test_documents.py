@@ -7,11 +7,11 @@ from markdown_it import MarkdownIt
 from samples import entry, result, screen, step
 
 from tuilab.errors import UsageError
-from tuilab.lab.trace import Event
 from tuilab.report import ci, console
 from tuilab.report.document import Documents
 from tuilab.report.screens import screen_files
-from tuilab.runs.result import Failure
+from tuilab.results.result import Failure
+from tuilab.results.steps import Act
 
 AWKWARD = st.lists(
     st.sampled_from(
@@ -37,7 +37,7 @@ def test_no_text_breaks_a_table_or_becomes_markup(text):
         f"key {text}",
         ["type"],
         table="Keys",
-        events=[Event("expect_text", [text])],
+        events=[Act("expect_text", [text])],
         observed={f"o{text}": text},
     )
     one = result(steps=[row, step("last", table="Keys")], screens=[screen(text, excerpt=text)])
@@ -51,7 +51,7 @@ def test_no_text_breaks_a_table_or_becomes_markup(text):
 
 def test_screen_text_in_a_table_reads_back_as_it_was():
     text = "a | `b` <i> *c* &lt;"
-    document = parsed(page(entry(result(steps=[step(table="Keys", events=[Event("expect_text", [text])])]))))
+    document = parsed(page(entry(result(steps=[step(table="Keys", events=[Act("expect_text", [text])])]))))
     assert document.find(".//td/code").text == text
 
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from tuilab import Terminal, UsageError
-from tuilab.runs import scenario, worker
-from tuilab.runs.pool import Pool
+from tuilab.runner import scenario, worker
+from tuilab.runner.pool import Pool
 
 ENDLESS = """
 import os, signal, time

@@ -52,6 +52,7 @@ def run_tests(tests, limit, guard=None):
         return terminal.exit_status, terminal.history()
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize("guard", GUARDS.values(), ids=GUARDS)
 def test_the_guard_and_its_test_are_there(guard):
     compile(without(guard), guard["file"], "exec")

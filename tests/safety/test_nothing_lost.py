@@ -14,8 +14,8 @@ from filelock import Timeout
 
 from tuilab.cli import accept
 from tuilab.errors import UsageError
-from tuilab.runs.run_folder import RUNS_KEPT, run_folder
-from tuilab.runs.store import FORMAT, Store
+from tuilab.results.store import FORMAT, Store
+from tuilab.runner.run_folder import RUNS_KEPT, run_folder
 
 FORMATS = Path(__file__).parent / "formats"
 

@@ -7,7 +7,7 @@ import pytest
 from real_runs import installed
 from terminal.terminal_support import own_network
 
-from tuilab.runs.store import Store
+from tuilab.results.store import Store
 
 SELF_UPDATE = """
 @fact.case

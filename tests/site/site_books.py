@@ -1,9 +1,9 @@
 """Made-up books for the site's tests. Nothing here was measured."""
 
 from tuilab.files import write_files
-from tuilab.lab.trace import Capture, Event, LabelledScreen, Step
-from tuilab.runs.result import CaseText, FactText, Failure, Machine, Result
-from tuilab.runs.store import Entry, Store
+from tuilab.results.result import CaseText, FactText, Failure, Machine, Result
+from tuilab.results.steps import Act, Capture, LabelledScreen, Step
+from tuilab.results.store import Entry, Store
 
 MACHINE = Machine("2027-01-01", "Debian 12, x86_64", "container", "3.3a", "namespaces")
 MARKUP = '<img src=x onerror="document.title=1">"><script>document.title=1</script>'
@@ -29,7 +29,7 @@ def result(
         records=["aborted"] if state == "idle" else [],
         table=more.pop("table", ""),
         observed=more.get("observed", {}),
-        events=[Event("press", ["C-c"]), Event("expect_state", [state])],
+        events=[Act("press", ["C-c"]), Act("expect_state", [state])],
         capture=screen,
     )
     return Result(

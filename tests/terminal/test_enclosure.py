@@ -10,7 +10,7 @@ import pytest
 from terminal_support import FAMILY, alive, eventually, family_in, own_network, run_harness, sleeps
 
 from tuilab.errors import TuilabError, UsageError
-from tuilab.terminal import census
+from tuilab.sandbox import census
 from tuilab.terminal.enclosure import Enclosure, Level, chosen_level
 from tuilab.terminal.terminal import Terminal
 

@@ -24,10 +24,10 @@ from terminal_support import (
     started_in,
 )
 
-from tuilab.terminal import folders
+from tuilab.sandbox import folders
+from tuilab.sandbox.inside import removal
+from tuilab.sandbox.inside.marked import MarkedProcesses
 from tuilab.terminal.enclosure import Enclosure, Level, sweep_abandoned
-from tuilab.terminal.inside import removal
-from tuilab.terminal.inside.marked import MarkedProcesses
 from tuilab.terminal.terminal import Terminal
 
 # Prints each folder as it is made, so that the test knows what to look for whenever the kill comes.

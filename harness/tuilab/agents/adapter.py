@@ -10,8 +10,10 @@ from typing import Any
 from tuilab.agents.records import RecordSource
 from tuilab.agents.registry import rules_for
 from tuilab.errors import TuilabError, Unsupported
+from tuilab.install.program import Program
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
+from tuilab.results.steps import Leeway
 from tuilab.states.reading import Reading
 from tuilab.states.rules import Rules
 from tuilab.terminal.enclosure import Enclosure
@@ -19,17 +21,6 @@ from tuilab.terminal.screen import Screen
 from tuilab.terminal.terminal import Terminal
 
 DUMMY_KEY = "tuilab-dummy-key-not-a-secret"
-
-
-@dataclass(frozen=True)
-class Program:
-    """One build of an agent, ready to start."""
-
-    command: tuple[str, ...]
-    folders: tuple[Path, ...]
-    """All that the command needs to see."""
-    target: str = ""
-    """The platform that it was built for, where the package says."""
 
 
 @dataclass(frozen=True)
@@ -141,13 +132,9 @@ class Adapter(ABC):
     @abstractmethod
     def records(self, home: Path) -> RecordSource: ...
 
-    def racing_records(self, added: Sequence[str]) -> Sequence[str]:
-        """Those of a step's records that another run may lack, or have in their place."""
-        return ()
-
-    def order_races(self, added: Sequence[str]) -> bool:
-        """Whether another run may write these same records in another order."""
-        return False
+    def leeway(self, added: Sequence[str], exited: bool) -> Leeway:
+        """How another run may differ in a step that added these records, and perhaps ended in an exit."""
+        return Leeway(among_others=exited and self.exit_cuts_records)
 
     @abstractmethod
     def is_turn(self, request: Request) -> bool:

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tuilab.agents.adapter import Adapter, Program
-from tuilab.agents.cache import CachedRelease
+from tuilab.agents.adapter import Adapter
 from tuilab.errors import ExpectationFailed, TuilabError, UsageError
-
-NPM = "npm"
+from tuilab.install.cache import CachedRelease
+from tuilab.install.npm import NPM
+from tuilab.install.program import Program
 
 
 class NotInstalled(TuilabError):

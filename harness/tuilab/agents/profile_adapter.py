@@ -9,12 +9,13 @@ from pathlib import Path
 
 import msgspec
 
-from tuilab.agents import node
-from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Program, Setup
+from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Setup
 from tuilab.agents.profile import PROTOCOL_PATHS, filled, names_its_folder, read_profile, runnable_name
 from tuilab.agents.profile_records import ProfileRecords
 from tuilab.agents.records import RecordSource
 from tuilab.errors import TuilabError, Unsupported, UsageError
+from tuilab.install import node
+from tuilab.install.program import Program
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
 from tuilab.states.reading import Reading

@@ -15,11 +15,18 @@ from tuilab.errors import TuilabError, UsageError
 
 _COMMANDS = (
     "run",
+    "audit",
     "accept",
     "render",
     "diff",
     "bisect",
     "explore",
+    "show",
+    "open",
+    "record",
+    "with",
+    "drive",
+    "watch",
     "classify",
     "score",
     "list",

@@ -25,11 +25,11 @@ def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) ->
     from tuilab.report import console
     from tuilab.report.markdown import printable
     from tuilab.report.publish import changes_for
-    from tuilab.runs.accept import accept
-    from tuilab.runs.catalog import Catalog
-    from tuilab.runs.result import exit_status
-    from tuilab.runs.run_folder import last_run, open_run
-    from tuilab.runs.store import Store
+    from tuilab.results.result import exit_status
+    from tuilab.results.store import Store
+    from tuilab.runner.accept import accept
+    from tuilab.runner.catalog import Catalog
+    from tuilab.runner.run_folder import last_run, open_run
 
     catalog = Catalog()
     lab = Store(catalog.lab_root())

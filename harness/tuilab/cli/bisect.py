@@ -30,18 +30,18 @@ def command(
     import shlex
 
     from tuilab.agents.build import Build
-    from tuilab.agents.releases import releases_between
     from tuilab.cli.progress import Progress
     from tuilab.errors import UsageError
+    from tuilab.install.releases import releases_between
     from tuilab.report import side_by_side
     from tuilab.report.markdown import printable
-    from tuilab.runs.bisect import Bisection
-    from tuilab.runs.case import Measurement
-    from tuilab.runs.catalog import Catalog
-    from tuilab.runs.plan import Planner
-    from tuilab.runs.pool import Pool
-    from tuilab.runs.result import Result
-    from tuilab.runs.sweep import measure_all
+    from tuilab.results.result import Result
+    from tuilab.runner.bisect import Bisection
+    from tuilab.runner.case import Measurement
+    from tuilab.runner.catalog import Catalog
+    from tuilab.runner.plan import Planner
+    from tuilab.runner.pool import Pool
+    from tuilab.runner.sweep import measure_all
 
     planner = Planner(catalog := Catalog())
     selection = catalog.select([fact])

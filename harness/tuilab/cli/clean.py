@@ -16,7 +16,7 @@ def command(keep: float) -> None:
     Example:
       tuilab clean --keep 1
     """
-    from tuilab.agents.cache import cached_releases, evict_down_to
+    from tuilab.install.cache import cached_releases, evict_down_to
     from tuilab.terminal.enclosure import sweep_abandoned
 
     sweep_abandoned()

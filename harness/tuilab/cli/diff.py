@@ -7,8 +7,8 @@ import click
 from tuilab.cli import options
 
 if TYPE_CHECKING:
-    from tuilab.runs.catalog import Catalog
-    from tuilab.runs.sides import Side
+    from tuilab.runner.catalog import Catalog
+    from tuilab.runner.sides import Side
 
 
 @click.command("diff")
@@ -33,8 +33,8 @@ def command(a: str, b: str, facts: tuple[str, ...], brief: bool, jobs: int | Non
     from tuilab.cli.progress import echo
     from tuilab.report import console, side_by_side
     from tuilab.report.markdown import printable
-    from tuilab.runs.catalog import Catalog
-    from tuilab.runs.sides import open_side, pair_up
+    from tuilab.runner.catalog import Catalog
+    from tuilab.runner.sides import open_side, pair_up
 
     catalog = Catalog()
     sides = open_side(catalog, a), open_side(catalog, b)
@@ -68,10 +68,10 @@ def command(a: str, b: str, facts: tuple[str, ...], brief: bool, jobs: int | Non
 
 def _measure_missing(catalog: "Catalog", side: "Side", facts: Sequence[str], jobs: int | None) -> None:
     from tuilab.cli.progress import Progress
-    from tuilab.runs.plan import Planner
-    from tuilab.runs.pool import Pool
-    from tuilab.runs.run import run_into
-    from tuilab.runs.run_folder import fingerprint, run_folder
+    from tuilab.runner.plan import Planner
+    from tuilab.runner.pool import Pool
+    from tuilab.runner.run import run_into
+    from tuilab.runner.run_folder import fingerprint, run_folder
 
     accepted = {(result.fact, result.case_id) for result in side.results}
     missing = [

@@ -20,11 +20,11 @@ def command() -> None:
     """
     import platform
 
-    from tuilab.agents.cache import cache_limit, cached_releases
-    from tuilab.agents.npm import find_program
     from tuilab.errors import ExpectationFailed, TuilabError
+    from tuilab.install.cache import cache_limit, cached_releases
+    from tuilab.install.npm import find_program
     from tuilab.places import cache_folder
-    from tuilab.runs.catalog import Catalog
+    from tuilab.runner.catalog import Catalog
     from tuilab.terminal.enclosure import Enclosure, chosen_level, tmux_version
     from tuilab.terminal.terminal import Terminal
 

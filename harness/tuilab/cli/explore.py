@@ -55,13 +55,13 @@ def command(
     from tuilab.explore.write_up import PAGE, ending, move_title, place_title, write_up
     from tuilab.lab.situations import check_situation
     from tuilab.report.markdown import printable
-    from tuilab.runs.case import Measurement
-    from tuilab.runs.catalog import Catalog
-    from tuilab.runs.plan import Planner, split_agent
-    from tuilab.runs.pool import Pool
-    from tuilab.runs.result import Result, exit_status
-    from tuilab.runs.run_folder import run_folder
-    from tuilab.runs.sweep import measure_all
+    from tuilab.results.result import Result, exit_status
+    from tuilab.runner.case import Measurement
+    from tuilab.runner.catalog import Catalog
+    from tuilab.runner.plan import Planner, split_agent
+    from tuilab.runner.pool import Pool
+    from tuilab.runner.run_folder import run_folder
+    from tuilab.runner.sweep import measure_all
     from tuilab.terminal.keys import encode
 
     key_names, situations = _listed(keys), _listed(states.lower())

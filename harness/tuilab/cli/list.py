@@ -16,10 +16,10 @@ def command(facts: tuple[str, ...], as_json: bool) -> None:
     import json
 
     from tuilab.report.markdown import printable
-    from tuilab.runs.listing import all_facts, listed
+    from tuilab.runner.listing import all_facts, listed
 
     if facts:
-        from tuilab.runs.catalog import Catalog
+        from tuilab.runner.catalog import Catalog
 
         rows = listed({scenario.path: scenario for scenario, _ in Catalog().select(facts)}.values())
     else:

@@ -9,7 +9,7 @@ import click
 
 from tuilab.report import console
 from tuilab.report.markdown import printable
-from tuilab.runs.result import Result
+from tuilab.results.result import Result
 
 
 def echo(text: str, colour: str | None = None, *, err: bool = False) -> None:

@@ -29,8 +29,8 @@ def command(check: bool, html: Path | None, force: bool) -> None:
 
     from tuilab.places import BUILT_IN
     from tuilab.report.publish import changes_for
-    from tuilab.runs.catalog import Catalog
-    from tuilab.runs.store import Entry, Store
+    from tuilab.results.store import Entry, Store
+    from tuilab.runner.catalog import Catalog
 
     catalog = Catalog()
     store = Store(BUILT_IN if html and not catalog.root else catalog.lab_root())

@@ -68,12 +68,12 @@ def command(
     from tuilab.report.document import file_name
     from tuilab.report.markdown import printable
     from tuilab.report.publish import changes_for
-    from tuilab.runs.catalog import Catalog
-    from tuilab.runs.plan import Planner, shard_of
-    from tuilab.runs.pool import Pool
-    from tuilab.runs.result import ExitStatus, exit_status
-    from tuilab.runs.run import run_into
-    from tuilab.runs.run_folder import fingerprint, make_last, run_folder
+    from tuilab.results.result import ExitStatus, exit_status
+    from tuilab.runner.catalog import Catalog
+    from tuilab.runner.plan import Planner, shard_of
+    from tuilab.runner.pool import Pool
+    from tuilab.runner.run import run_into
+    from tuilab.runner.run_folder import fingerprint, make_last, run_folder
 
     catalog = Catalog()
     planner = Planner(catalog, agents, binary, live, every_release)

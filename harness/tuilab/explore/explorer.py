@@ -7,9 +7,9 @@ from pathlib import Path
 from tuilab.agents.build import Build
 from tuilab.explore.cell import Cell, Move, Place
 from tuilab.files import write_files
-from tuilab.runs.case import Measurement
-from tuilab.runs.result import Result
-from tuilab.runs.scenario import Scenario, load_fact
+from tuilab.results.result import Result
+from tuilab.runner.case import Measurement
+from tuilab.runner.scenario import Scenario, load_fact
 from tuilab.states.reading import Reading
 
 DIALOG_KEYS = ("Escape", "C-c", "C-d", "Enter")

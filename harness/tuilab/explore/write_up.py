@@ -7,8 +7,8 @@ from tuilab.explore.explorer import Exploration
 from tuilab.files import write_files
 from tuilab.report import phrases
 from tuilab.report.markdown import code, paragraphs, phrase, table
-from tuilab.runs.result import CaseText, FactText, Result
-from tuilab.runs.store import Store
+from tuilab.results.result import CaseText, FactText, Result
+from tuilab.results.store import Store
 from tuilab.states.reading import describe_state
 
 PAGE = "exploration.md"

@@ -11,11 +11,11 @@ import psutil
 from tuilab.agents.build import Build
 from tuilab.errors import TuilabError, UsageError
 from tuilab.lab.journal import Journal
-from tuilab.lab.privacy import Privacy
 from tuilab.lab.waiting import look_until, settle
 from tuilab.model.server import ScriptedModel
 from tuilab.places import cache_folder
-from tuilab.terminal.census import thread_is_working
+from tuilab.results.privacy import Privacy
+from tuilab.sandbox.census import thread_is_working
 from tuilab.terminal.enclosure import Enclosure
 
 T = TypeVar("T")

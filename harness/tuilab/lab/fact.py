@@ -7,16 +7,12 @@ from dataclasses import dataclass
 from typing import TypeVar, overload
 
 from tuilab.errors import UsageError
+from tuilab.results.result import Param, case_id
 
-Param = str | int | float | bool | None
 Params = Mapping[str, Sequence[Param]] | Sequence[Mapping[str, Param]]
 CaseFunction = TypeVar("CaseFunction", bound=Callable[..., None])
 
 DEFAULT_TIME_LIMIT = 180.0
-
-
-def case_id(name: str, params: Mapping[str, Param]) -> str:
-    return f"{name}[{','.join(map(str, params.values()))}]" if params else name
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 import msgspec
 
 from tuilab.errors import UsageError
-from tuilab.lab.trace import Event, Step, Trace
+from tuilab.results.steps import Account, Act, Step
 
 
 class Journal:
     def __init__(self, clean: Callable[[str], str]) -> None:
         self._clean = clean
-        self.trace = Trace()
+        self.trace = Account()
         self.open_step: Step | None = None
         self._last_input = time.monotonic()
         self._muted = 0
@@ -26,7 +26,7 @@ class Journal:
         self.open_step = step
 
     def note(self, kind: str, *args: object, declared: float | None = None) -> None:
-        self._add(Event(kind, [self._clean(str(arg)) for arg in args], declared))
+        self._add(Act(kind, [self._clean(str(arg)) for arg in args], declared))
 
     def touch(self) -> None:
         """The timings of later claims count from now."""
@@ -38,7 +38,7 @@ class Journal:
 
     def claim(self, kind: str, *args: object, during: float | None = None, seen: str = "") -> None:
         took = None if during is not None else round(time.monotonic() - self._last_input, 3)
-        self._add(Event(f"expect_{kind}", [self._clean(str(arg)) for arg in args], during, seen, took))
+        self._add(Act(f"expect_{kind}", [self._clean(str(arg)) for arg in args], during, seen, took))
 
     def observe(self, name: str, value: object) -> None:
         try:
@@ -68,6 +68,6 @@ class Journal:
         finally:
             self._muted -= 1
 
-    def _add(self, event: Event) -> None:
+    def _add(self, event: Act) -> None:
         if not self._muted:
             (self.open_step.events if self.open_step else self.trace.after).append(event)

@@ -8,18 +8,18 @@ from typing import Any, NoReturn, Self
 
 from tuilab.agents.adapter import Setup
 from tuilab.agents.build import Build
-from tuilab.agents.releases import release_order
 from tuilab.errors import ExpectationFailed, TuilabError, Unsupported
+from tuilab.install.releases import release_order
 from tuilab.lab.bench import Bench
 from tuilab.lab.job import Job
 from tuilab.lab.safe_verbs import VerbFailed
 from tuilab.lab.screen_claims import DEFAULT_SIZE
 from tuilab.lab.situations import Situation, reach
-from tuilab.lab.trace import Conditions, Step
 from tuilab.lab.tui import Tui
 from tuilab.lab.waiting import look_until, settle_after_start
 from tuilab.model.replies import Replies
 from tuilab.model.script import Binding
+from tuilab.results.steps import Conditions, Step
 from tuilab.states.reading import Reading
 from tuilab.terminal.screen import Screen
 
@@ -128,15 +128,14 @@ class Lab:
         bench = self.bench
         bench.settle()
         step.records = bench.records()[first_record : bench.mark()]
-        step.racing = sorted({*step.racing, *bench.adapter.racing_records(step.records)})
-        step.unordered |= bench.adapter.order_races(step.records)
         if watched := tui or (self.tuis[-1] if self.tuis else None):
             # With tmux gone there is no screen, and the error that says so is already on its way.
             with suppress(TuilabError):
                 reading = watched.reading
                 step.state, step.kind = reading.state, reading.kind
-                step.open_ended |= step.state == "exited" and bench.adapter.exit_cuts_records
+                step.exit_status = watched.exit_status
                 step.capture = bench.privacy.capture(watched.screen)
+        step.allow(bench.adapter.leeway(step.records, step.state == "exited"))
         return step
 
     def pause(self, seconds: float, why: str) -> None:

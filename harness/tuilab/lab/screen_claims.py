@@ -7,8 +7,8 @@ from typing import NoReturn, get_args
 
 from tuilab.errors import ExpectationFailed, UsageError
 from tuilab.lab.safe_verbs import SafeVerbs
-from tuilab.lab.trace import LabelledScreen
 from tuilab.lab.waiting import DEFAULT_WINDOW
+from tuilab.results.steps import LabelledScreen
 from tuilab.states.reading import State, describe_state
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.wording import Text

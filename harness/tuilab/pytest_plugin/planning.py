@@ -7,11 +7,11 @@ from typing import Any
 import pytest
 
 from tuilab.agents.build import Build, NotInstalled
-from tuilab.agents.releases import select_releases
 from tuilab.errors import TuilabError
+from tuilab.install.releases import select_releases
 from tuilab.places import find_lab
-from tuilab.runs.catalog import Catalog
-from tuilab.runs.plan import Planner
+from tuilab.runner.catalog import Catalog
+from tuilab.runner.plan import Planner
 
 DEFAULT_AGENT = "codex"
 _PLANNERS = pytest.StashKey[dict[tuple[Path | None, tuple[str, ...]], Planner]]()

@@ -13,9 +13,9 @@ from tuilab.errors import TuilabError
 from tuilab.files import write_files
 from tuilab.places import find_lab
 from tuilab.pytest_plugin.scenarios import CaseItem
-from tuilab.runs.result import FactText, Result
-from tuilab.runs.result_writer import ResultWriter
-from tuilab.runs.run_folder import run_folder
+from tuilab.results.result import FactText, Result
+from tuilab.results.result_writer import ResultWriter
+from tuilab.runner.run_folder import run_folder
 
 _ATTRIBUTE = "tuilab_result"
 
@@ -28,7 +28,7 @@ class Sender:
         report = yield
         if report.when == "setup" and isinstance(item, CaseItem) and hasattr(item, "result"):
             scenario = item.measurement.scenario
-            text = FactText.of(scenario.fact, scenario.name)
+            text = scenario.text
             setattr(report, _ATTRIBUTE, msgspec.json.encode((text, item.result)).decode())
         return report
 

@@ -9,15 +9,14 @@ import pytest
 
 from tuilab.agents.build import NotInstalled
 from tuilab.errors import TuilabError
-from tuilab.lab.fact import case_id
 from tuilab.pytest_plugin.planning import build_id, is_among, planner_for
 from tuilab.report import console
-from tuilab.runs.case import Measurement
-from tuilab.runs.catalog import Catalog
-from tuilab.runs.judge import judge
-from tuilab.runs.pool import Pool
-from tuilab.runs.result import ExitStatus, Result, exit_status
-from tuilab.runs.sweep import Sweep
+from tuilab.results.judge import judge
+from tuilab.results.result import ExitStatus, Result, case_id, exit_status
+from tuilab.runner.case import Measurement
+from tuilab.runner.catalog import Catalog
+from tuilab.runner.pool import Pool
+from tuilab.runner.sweep import Sweep
 
 
 class ScenarioFile(pytest.File):

@@ -11,7 +11,7 @@ import pytest
 
 from tuilab.errors import ExpectationFailed, UsageError
 from tuilab.files import write_files
-from tuilab.lab.privacy import Privacy
+from tuilab.results.privacy import Privacy
 from tuilab.terminal.masking import checked_patterns
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.terminal import Terminal

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tuilab.lab.trace import Step
 from tuilab.report.markdown import paragraphs, phrase, table, value
 from tuilab.report.phrases import rate_phrases
-from tuilab.runs.result import Result
-from tuilab.runs.store import Entry
+from tuilab.results.result import Result
+from tuilab.results.steps import Step
+from tuilab.results.store import Entry
 from tuilab.states.reading import describe_state
 
 LEGEND = "A cell gives the state afterwards, and what was observed. **Bold** differs from most agents."

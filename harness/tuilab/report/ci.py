@@ -9,8 +9,8 @@ import msgspec
 from tuilab.files import write_files
 from tuilab.report import console
 from tuilab.report.markdown import block, code, paragraphs, phrase, printable, table
-from tuilab.runs.result import ExitStatus, Result, exit_status
-from tuilab.runs.store import Store
+from tuilab.results.result import ExitStatus, Result, exit_status
+from tuilab.results.store import Store
 
 _MOST_DETAILS = 50
 

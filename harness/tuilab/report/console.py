@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tuilab.errors import framed
 from tuilab.report.markdown import printable
-from tuilab.runs.result import Result
+from tuilab.results.result import Result
 
 COLOURS = {
     "holds": "green",

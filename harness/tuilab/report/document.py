@@ -12,9 +12,9 @@ from tuilab.report.history import history, tally
 from tuilab.report.markdown import bullets, code, in_words, outside_code, paragraphs, phrase, prose, table
 from tuilab.report.measured import measured_section
 from tuilab.report.screens import screen_name
-from tuilab.runs.machine import OS_TITLES
-from tuilab.runs.result import FactText, Result, Series
-from tuilab.runs.store import Entry, unusual
+from tuilab.results.machine import OS_TITLES
+from tuilab.results.result import FactText, Result, Series
+from tuilab.results.store import Entry, unusual
 
 AGENTS_PAGE = "agents.md"
 _REFERENCE = re.compile(r"\b[Ff]acts?\s+\d+(?:(?:,\s+|,?\s+and\s+)\d{3,})*\b")

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from tuilab.lab.trace import Step
 from tuilab.report import phrases
 from tuilab.report.markdown import block, bullets, code, list_item, paragraphs, phrase, table
-from tuilab.runs.result import FactText, Result
+from tuilab.results.result import FactText, Result
+from tuilab.results.steps import Step
 
 
 def findings(text: FactText, results: Sequence[Result], prose: Callable[[str], str]) -> str:
@@ -32,8 +32,8 @@ def findings(text: FactText, results: Sequence[Result], prose: Callable[[str], s
         event
         for result in results
         for step in result.steps
-        for event in (*step.before, *(one for one in step.events if not one.kind.startswith("expect")))
-    ] + [event for result in results for event in result.after if not event.kind.startswith("expect")]
+        for event in (*step.before, *(one for one in step.events if not one.is_claim))
+    ] + [event for result in results for event in result.after if not event.is_claim]
     times = bullets(phrases.declared_times(events))
     return paragraphs(*items, times and "Time that was part of the experiment:", times)
 
@@ -46,7 +46,7 @@ def _lines(result: Result, several: bool) -> list[str]:
         for name, seen in result.observed.items()
         if name.split(" (")[0] not in in_steps and name not in in_steps
     }
-    claims = [phrases.event_phrase(event) for event in result.after if event.kind.startswith("expect")]
+    claims = [phrases.event_phrase(event) for event in result.after if event.is_claim]
     rates = [f"{rate} trials" for rate in phrases.rate_phrases(result)]
     notes = ["; ".join(claims + phrases.observed_phrases(loose)), *rates, phrases.outcome_phrase(result)]
     which = ", ".join(f"{phrase(name)} {code(str(given))}" for name, given in result.params.items())

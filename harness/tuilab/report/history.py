@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from tuilab.report.markdown import bullets, code, paragraphs, phrase, table
-from tuilab.runs.compare import Difference, behaviour_differences
-from tuilab.runs.result import Result
+from tuilab.results.compare import Difference, behaviour_differences
+from tuilab.results.result import Result
 
 
 @dataclass

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from tuilab.agents.build import NPM
+from tuilab.install.npm import NPM
 from tuilab.report.markdown import code, in_words, paragraphs, phrase
-from tuilab.runs.machine import OS_TITLES
-from tuilab.runs.result import Result
-from tuilab.runs.store import Entry
+from tuilab.results.machine import OS_TITLES
+from tuilab.results.result import Result
+from tuilab.results.store import Entry
 
 _STEERED = "the network only steered to a proxy that refuses"
 _CONTAINMENT = {

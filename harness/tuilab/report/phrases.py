@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
-from tuilab.lab.trace import Event, Step
 from tuilab.report.markdown import code, codes, phrase, value
-from tuilab.runs.result import Result
+from tuilab.results.result import Result
+from tuilab.results.steps import Act, Step
 from tuilab.states.reading import describe_state
 
 _PHRASES = {
@@ -57,7 +57,7 @@ _ON_SCREEN = ("expect_text", "expect_gone", "expect_no_text", "expect_title", "e
 _SAID_BY_THE_STEP = ("expect_state", "expect_dialog", "expect_exit", "expect_records", "expect_records_among")
 
 
-def event_phrase(event: Event) -> str:
+def event_phrase(event: Act) -> str:
     time = f"{event.declared or 0:g} s"
     template = _PHRASES.get(event.kind, f"{event.kind} {{all}}")
     if event.declared == 0:
@@ -100,7 +100,7 @@ def other_phrases(step: Step) -> list[str]:
     claims = [
         event
         for event in step.events
-        if event.kind.startswith("expect")
+        if event.is_claim
         and event.kind not in _ON_SCREEN + _SAID_BY_THE_STEP
         and (event.kind != "expect_no_records" or event.args or step.records)
     ]
@@ -127,5 +127,5 @@ def outcome_phrase(result: Result) -> str:
     )
 
 
-def declared_times(events: Iterable[Event]) -> list[str]:
+def declared_times(events: Iterable[Act]) -> list[str]:
     return list(dict.fromkeys(event_phrase(event) for event in events if event.declared))

@@ -9,7 +9,7 @@ from tuilab.files import is_current, leftovers, write_files
 from tuilab.report.document import Documents
 from tuilab.report.screens import screen_files
 from tuilab.report.seals import has_seal, page_is_intact, screen_file_is_intact, sealed_page
-from tuilab.runs.store import Entry, Store
+from tuilab.results.store import Entry, Store
 
 
 @dataclass

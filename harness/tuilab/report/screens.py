@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tuilab.errors import UsageError
-from tuilab.lab.trace import LabelledScreen
 from tuilab.report.seals import sealed_label
-from tuilab.runs.compare import same_screen
-from tuilab.runs.result import Result
-from tuilab.runs.store import FORMAT, Entry, unusual
+from tuilab.results.compare import same_screen
+from tuilab.results.result import Result
+from tuilab.results.steps import LabelledScreen
+from tuilab.results.store import FORMAT, Entry, unusual
 from tuilab.states.label import Label
 
 

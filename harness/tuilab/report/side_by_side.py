@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from tuilab.lab.trace import Capture
 from tuilab.report.alignment import aligned
 from tuilab.report.console import without_blank_runs
 from tuilab.report.markdown import printable
-from tuilab.runs.compare import Difference
+from tuilab.results.compare import Difference
+from tuilab.results.steps import Capture
 
 _WIDTH_WITH_NO_TERMINAL = 205
 

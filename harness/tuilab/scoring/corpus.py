@@ -8,7 +8,7 @@ import msgspec
 
 from tuilab.errors import UsageError
 from tuilab.places import BUILT_IN
-from tuilab.runs.store import check_format
+from tuilab.results.store import check_format
 from tuilab.states.label import Label
 
 

@@ -12,12 +12,12 @@ from typing import Self
 import psutil
 
 from tuilab.errors import TuilabError, UsageError
-from tuilab.terminal.census import Census
-from tuilab.terminal.environment import base_environment, proxy_environment
-from tuilab.terminal.folders import sweep_abandoned
-from tuilab.terminal.inside.removal import OUTSIDE, SECRETS
-from tuilab.terminal.launch import Launch, Level, LevelUnavailable
-from tuilab.terminal.tmux import tmux_version
+from tuilab.sandbox.census import Census
+from tuilab.sandbox.environment import base_environment, proxy_environment
+from tuilab.sandbox.folders import sweep_abandoned
+from tuilab.sandbox.inside.removal import OUTSIDE, SECRETS
+from tuilab.sandbox.launch import Launch, Level, LevelUnavailable
+from tuilab.sandbox.tmux import tmux_version
 
 __all__ = ["Enclosure", "Level", "chosen_level", "sweep_abandoned", "tmux_version"]
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from tuilab import TuilabError
-from tuilab.agents import node
 from tuilab.agents.build import own_build
 from tuilab.agents.claude.adapter import ADAPTER
+from tuilab.install import node
 
 
 @pytest.fixture(autouse=True)

@@ -13,8 +13,8 @@ import pytest
 from terminal.terminal_support import own_network
 
 from tuilab.agents.build import Build
-from tuilab.agents.cache import cache_folder
 from tuilab.agents.codex.adapter import ADAPTER
+from tuilab.install.cache import cache_folder
 
 BUILD = Build(ADAPTER, "0.164.0")
 REFRESH_TOKEN = "dummy-refresh-token"

@@ -6,8 +6,8 @@ from codex_support import BUILD, run_offline
 
 from tuilab import UsageError
 from tuilab.agents.build import own_build
-from tuilab.agents.cache import CachedRelease
 from tuilab.agents.codex.adapter import ADAPTER
+from tuilab.install.cache import CachedRelease
 
 
 def make(path, text=""):

@@ -12,8 +12,8 @@ import pytest
 
 from tuilab.agents.build import Build, own_build
 from tuilab.agents.corbits.adapter import Corbits
-from tuilab.runs.case import Measurement, run_case
-from tuilab.runs.catalog import Catalog
+from tuilab.runner.case import Measurement, run_case
+from tuilab.runner.catalog import Catalog
 
 ROOT = Path(__file__).parents[3]
 # The cases mostly wait, so several at a time cost little.

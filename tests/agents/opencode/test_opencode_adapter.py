@@ -35,5 +35,5 @@ def test_the_preselected_option_shows_in_colour_and_never_without():
 
 
 def test_a_tools_end_races_only_with_an_abort():
-    assert ADAPTER.racing_records(["tool.error", "step-finish"]) == ()
-    assert "tool.completed" in ADAPTER.racing_records(["tool.error", "assistant.MessageAbortedError"])
+    assert not ADAPTER.leeway(["tool.error", "step-finish"], False).racing
+    assert "tool.completed" in ADAPTER.leeway(["tool.error", "assistant.MessageAbortedError"], False).racing

@@ -5,12 +5,13 @@ import platform
 from pathlib import Path
 from typing import Any
 
-from tuilab.agents import node
-from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Program, Setup, merged
+from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Setup, merged
 from tuilab.agents.claude import tools
 from tuilab.agents.claude.transcript import record_name
 from tuilab.agents.records import JsonLines, RecordSource
 from tuilab.errors import TuilabError
+from tuilab.install import node
+from tuilab.install.program import Program
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
 

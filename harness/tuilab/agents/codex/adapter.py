@@ -8,12 +8,14 @@ from typing import Any
 
 import tomli_w
 
-from tuilab.agents.adapter import Adapter, Launch, Program, Setup, merged
+from tuilab.agents.adapter import Adapter, Launch, Setup, merged
 from tuilab.agents.codex import daemon, login, tools
 from tuilab.agents.codex.package import program_at
 from tuilab.agents.records import JsonLines, RecordSource
+from tuilab.install.program import Program
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
+from tuilab.results.steps import Leeway
 from tuilab.states.reading import Reading
 from tuilab.terminal.screen import Screen
 
@@ -72,9 +74,9 @@ class Codex(Adapter):
         sessions = home / ".codex/sessions"
         return JsonLines(sessions, "*/*/*/rollout-*.jsonl", lambda line: line.type("payload.type", "type"))
 
-    def order_races(self, added: Sequence[str]) -> bool:
+    def leeway(self, added: Sequence[str], exited: bool) -> Leeway:
         # On 0.177.4 a denial also completes the command's item, while the abort is being written.
-        return {"item_completed", "turn_aborted"} <= set(added)
+        return Leeway(any_order={"item_completed", "turn_aborted"} <= set(added))
 
     def is_turn(self, request: Request) -> bool:
         return not re.search(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from tuilab.agents.adapter import Program
+from tuilab.install.program import Program
 from tuilab.terminal.enclosure import Enclosure
 
 

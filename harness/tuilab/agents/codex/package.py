@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from tuilab.agents.adapter import Program
 from tuilab.errors import UsageError
+from tuilab.install.program import Program
 
 _BINARY = "vendor/*/*/codex"
 

@@ -6,10 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Program, Setup, merged
+from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Setup, merged
 from tuilab.agents.records import JsonLines, Record, RecordSource
 from tuilab.errors import TuilabError, Unsupported
 from tuilab.files import write_files
+from tuilab.install.program import Program
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
 from tuilab.places import cache_folder

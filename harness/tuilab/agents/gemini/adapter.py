@@ -4,12 +4,13 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tuilab.agents import node
-from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Program, Setup, merged
+from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Setup, merged
 from tuilab.agents.gemini import tools
 from tuilab.agents.gemini.chat_log import record_name
 from tuilab.agents.records import JsonLines, RecordSource
-from tuilab.agents.releases import release_order
+from tuilab.install import node
+from tuilab.install.program import Program
+from tuilab.install.releases import release_order
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
 

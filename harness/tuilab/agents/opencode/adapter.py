@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Program, Setup, merged
+from tuilab.agents.adapter import DUMMY_KEY, Adapter, Launch, Setup, merged
 from tuilab.agents.records import RecordSource
 from tuilab.agents.sqlite_records import SqliteRows, Table
 from tuilab.errors import TuilabError, Unsupported
+from tuilab.install.program import Program
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
+from tuilab.results.steps import Leeway
 
 _TABLES = (
     Table("message", "data.role", ("data.finish", "data.error.name"), (), "time_created", "time_updated"),
@@ -68,10 +70,10 @@ class Opencode(Adapter):
     def records(self, home: Path) -> RecordSource:
         return SqliteRows(home / ".local/share/opencode/opencode.db", _TABLES)
 
-    def racing_records(self, added: Sequence[str]) -> Sequence[str]:
+    def leeway(self, added: Sequence[str], exited: bool) -> Leeway:
         # An aborted tool has 250 ms to return. One that misses that, as under load, is marked as an error.
         aborted_a_tool = "assistant.MessageAbortedError" in added and any(end in added for end in _TOOL_ENDS)
-        return _TOOL_ENDS if aborted_a_tool else ()
+        return Leeway(racing=frozenset(_TOOL_ENDS if aborted_a_tool else ()))
 
     def is_turn(self, request: Request) -> bool:
         return bool(request.tools)

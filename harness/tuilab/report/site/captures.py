@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from markupsafe import Markup, escape
 
-from tuilab.lab.trace import Capture
 from tuilab.report.alignment import aligned
 from tuilab.report.markdown import printable
+from tuilab.results.steps import Capture
 from tuilab.terminal.cells import PLAIN, Span, Style
 from tuilab.terminal.widths import clusters
 

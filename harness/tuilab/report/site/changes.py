@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from tuilab.agents.releases import release_order
-from tuilab.lab.trace import Capture
+from tuilab.install.releases import release_order
 from tuilab.report.site.timelines import Stretch
-from tuilab.runs.compare import Difference
+from tuilab.results.compare import Difference
+from tuilab.results.steps import Capture
 
 
 @dataclass

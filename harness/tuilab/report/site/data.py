@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 
 from tuilab.report.site.timelines import Stretch, Timeline, fact_address, slug
-from tuilab.runs.result import FactText, Outcome, Result
-from tuilab.runs.store import FORMAT, Entry
+from tuilab.results.result import FactText, Outcome, Result
+from tuilab.results.store import FORMAT, Entry
 
 
 class Change(msgspec.Struct):

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from tuilab.agents.releases import release_order
+from tuilab.install.releases import release_order
 from tuilab.report.screens import SavedScreen, saved_screens
 from tuilab.report.site.timelines import slug
-from tuilab.runs.compare import same_screen
-from tuilab.runs.store import Entry
+from tuilab.results.compare import same_screen
+from tuilab.results.store import Entry
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from tuilab.agents.releases import release_order
+from tuilab.install.releases import release_order
 from tuilab.report.site.timelines import Stretch, Timeline
 
 

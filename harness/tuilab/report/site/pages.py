@@ -13,7 +13,7 @@ from tuilab.report.site import captures, changes, data, markup
 from tuilab.report.site.gallery import exhibits
 from tuilab.report.site.matrix import matrices
 from tuilab.report.site.timelines import Stretch, fact_address, slug, timelines
-from tuilab.runs.store import Entry
+from tuilab.results.store import Entry
 from tuilab.states.reading import describe_state
 
 

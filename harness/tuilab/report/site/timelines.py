@@ -8,9 +8,9 @@ from functools import cached_property
 
 from tuilab.report.document import file_name
 from tuilab.report.history import Span, spans, tally
-from tuilab.runs.machine import OS_TITLES
-from tuilab.runs.result import FactText, Series
-from tuilab.runs.store import Entry, unusual
+from tuilab.results.machine import OS_TITLES
+from tuilab.results.result import FactText, Series
+from tuilab.results.store import Entry, unusual
 
 
 def slug(*parts: str) -> str:

@@ -1,0 +1,1 @@
+"""Where releases come from, and the cache that keeps them."""

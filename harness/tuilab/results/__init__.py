@@ -1,0 +1,1 @@
+"""What a case leaves behind, how it is stored, and how two results compare."""

@@ -1,0 +1,1 @@
+"""Finds cases, plans them, and runs them in workers."""

@@ -1,0 +1,127 @@
+"""Finds the neighbouring releases across which a fact changes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from tuilab.errors import TuilabError, UsageError
+from tuilab.results.compare import Difference, behaviour_differences, verdict
+from tuilab.results.result import Result
+
+Measure = Callable[[Sequence[str], Sequence[str]], dict[str, list[Result]]]
+"""From releases and case ids to each release's results. With no ids, every case."""
+
+
+@dataclass
+class Boundary:
+    before: str
+    after: str
+    skipped: dict[str, str]
+    """The releases between the two, which could not be judged, each with the reason."""
+    case: str
+    differences: list[Difference]
+    changes_again: bool
+    """`after` is not yet as the last release is."""
+
+
+@dataclass
+class Bisection:
+    """Follows the first case that differs between the ends, to where it stops being as at the first."""
+
+    releases: Sequence[str]
+    measure: Measure
+    say: Callable[[str], None]
+    _results: dict[str, Result] = field(default_factory=dict)
+    _skipped: dict[str, str] = field(default_factory=dict)
+
+    def run(self) -> Boundary:
+        first, last = self.releases[0], self.releases[-1]
+        self._choose_change(first, last)
+        while True:
+            before, after = self._narrow()
+            self.say(f"confirming {before} and {after}")
+            again = self.measure([before, after], [self._case])
+            unsteady = [one for one in (before, after) if not self._agrees(self._results[one], again[one][0])]
+            if not unsteady:
+                break
+            for release in unsteady:
+                if release in (first, last):
+                    raise TuilabError(
+                        f"{self._case} gives another result each time on {release}; try more --trials"
+                    )
+                self._skip(release, "flaky")
+        old, new = self._results[before], self._results[after]
+        between = self.releases[self.releases.index(before) + 1 : self.releases.index(after)]
+        skipped = {release: self._skipped[release] for release in between}
+        changes_again = bool(self._followed(new, self._results[last]))
+        return Boundary(before, after, skipped, self._case, self._followed(old, new), changes_again)
+
+    def _choose_change(self, first: str, last: str) -> None:
+        ends = self.measure([first, last], [])
+        pairs = list(zip(ends[first], ends[last], strict=True))
+        usable = [(old, new) for old, new in pairs if not (_obstacle(old) or _obstacle(new))]
+        changed = [(old, new, found) for old, new in usable if (found := behaviour_differences(old, new))]
+        if not changed:
+            for result in (result for pair in pairs for result in pair):
+                if obstacle := _obstacle(result):
+                    raise TuilabError(f"{result} cannot be an end of the search: {obstacle}")
+            raise UsageError(
+                f"fact {pairs[0][0].fact} comes out the same on {first} and {last}: nothing to bisect"
+            )
+        # A claim that breaks matters most, then an observation; records move for many small reasons.
+        priority = ["outcome", "observation", "state", "records"]
+        old, new, found = min(changed, key=lambda one: min(priority.index(each.aspect) for each in one[2]))
+        change = min(found, key=lambda each: priority.index(each.aspect))
+        self._case, self._change = old.case_id, change
+        self._results = {first: old, last: new}
+        self.say(f"following {self._case}, {change}")
+        if others := [one[0].case_id for one in changed if one[0] is not old]:
+            self.say(f"also different, and not followed: {', '.join(others)}")
+
+    def _followed(self, old: Result, new: Result) -> list[Difference]:
+        """Only the chosen change counts, so that another one on the way cannot mislead the search."""
+        return [one for one in behaviour_differences(old, new) if one[:2] == self._change[:2]]
+
+    def _agrees(self, one: Result, other: Result) -> bool:
+        return not self._unjudgeable(other) and not self._followed(one, other)
+
+    def _unjudgeable(self, result: Result) -> str:
+        ends = [self._results[end] for end in (self.releases[0], self.releases[-1])]
+        if result.outcome == "unsupported" and all(end.outcome != "unsupported" for end in ends):
+            return f"unsupported: {result.reason}"
+        if obstacle := _obstacle(result):
+            return obstacle
+        if verdict(result) not in map(verdict, ends):
+            return f"it {verdict(result)}, so the change cannot be seen"
+        return ""
+
+    def _narrow(self) -> tuple[str, str]:
+        start = self._results[self.releases[0]]
+        while True:
+            judged = [index for index, release in enumerate(self.releases) if release in self._results]
+            high = next(
+                index for index in judged if self._followed(start, self._results[self.releases[index]])
+            )
+            low = judged[judged.index(high) - 1]
+            open_ones = [release for release in self.releases[low + 1 : high] if release not in self._skipped]
+            if not open_ones:
+                return self.releases[low], self.releases[high]
+            release = open_ones[len(open_ones) // 2]
+            result = self.measure([release], [self._case])[release][0]
+            if reason := self._unjudgeable(result):
+                self._skip(release, reason)
+            else:
+                self._results[release] = result
+                self.say(
+                    f"{release}: {'changed' if self._followed(start, result) else f'as {start.release}'}"
+                )
+
+    def _skip(self, release: str, reason: str) -> None:
+        self._results.pop(release, None)
+        self._skipped[release] = reason
+        self.say(f"{release}: skipped ({reason})")
+
+
+def _obstacle(result: Result) -> str:
+    if result.outcome == "flaky":
+        return f"flaky: {result.reason}"
+    return result.failure.first_line if result.outcome == "error" and result.failure else ""

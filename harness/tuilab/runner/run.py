@@ -1,0 +1,52 @@
+"""A whole run: measure, judge against the baselines, and store each result as it comes."""
+
+from collections.abc import Callable, Sequence
+
+from tuilab.files import write_files
+from tuilab.results.judge import judge
+from tuilab.results.result import Result
+from tuilab.results.result_writer import ResultWriter
+from tuilab.results.store import Store
+from tuilab.runner.case import Measurement
+from tuilab.runner.catalog import Catalog
+from tuilab.runner.pool import Pool
+from tuilab.runner.sweep import Sweep
+
+
+def run_into(
+    store: Store,
+    catalog: Catalog,
+    measurements: Sequence[Measurement],
+    pool: Pool,
+    trials: int,
+    on_result: Callable[[Result, bool], None],
+) -> list[Result]:
+    """Gives the results in the order of `measurements`. Only `store` keeps their step screens.
+
+    `on_result` also hears whether one was reused.
+    """
+    stored = (result for number in store.numbers() for result in store.results(number))
+    results = {one.key: one.without_step_screens() for one in stored if one.outcome != "error"}
+    for result in results.values():
+        on_result(result, True)
+    for scenario in {one.scenario.path: one.scenario for one in measurements}.values():
+        write_files(store.text_file(scenario.text))
+    baselines = {one.key: catalog.baseline(one.scenario, one.key) for one in measurements}
+    writer = ResultWriter(store)
+
+    def finished(measurement: Measurement, result: Result) -> None:
+        result = judge(result, baselines[measurement.key])
+        results[measurement.key] = result.without_step_screens()
+        writer.add(result)
+        on_result(result, False)
+
+    def longest_first(measurement: Measurement) -> float:
+        baseline = baselines[measurement.key]
+        return -baseline.seconds if baseline else 0.0
+
+    remaining = sorted((one for one in measurements if one.key not in results), key=longest_first)
+    try:
+        Sweep(pool, trials, finished).run(remaining)
+    finally:
+        writer.flush()
+    return [results[one.key] for one in measurements]

@@ -1,0 +1,90 @@
+"""Runs many measurements: installs overlap with cases, and trials are combined as they end."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from importlib import import_module
+from typing import Any
+
+from tuilab.agents.build import Build
+from tuilab.errors import TuilabError
+from tuilab.install import npm
+from tuilab.install.releases import stable_releases, unknown_release
+from tuilab.results.judge import combine_trials
+from tuilab.results.machine import this_machine
+from tuilab.results.result import Key, Result
+from tuilab.runner.case import Measurement, run_case
+from tuilab.runner.pool import Pool
+from tuilab.runner.worker import Task
+
+
+class Sweep:
+    def __init__(self, pool: Pool, trials: int, on_result: Callable[[Measurement, Result], None]) -> None:
+        self._pool, self._trials, self._on_result = pool, trials, on_result
+        self._by_build: dict[Build, list[Measurement]] = {}
+
+    def run(self, measurements: Sequence[Measurement]) -> None:
+        # Once, before the workers fork, and a missing tmux is then one message and not one for each case.
+        this_machine()
+        import_module("tuilab.terminal.masking")
+        for measurement in measurements:
+            self._by_build.setdefault(measurement.build, []).append(measurement)
+        cached = [build for build in self._by_build if not build.needs_install]
+        missing = [build for build in self._by_build if build not in cached]
+        if missing:
+            npm.find_program("npm")
+        self._install_first_of(missing)
+        for build in cached:
+            self._add_cases(build)
+        self._pool.run()
+
+    def _install_first_of(self, builds: list[Build]) -> None:
+        """Each install waits behind the cases of the one before, so the cache need not hold a whole sweep."""
+        if not builds:
+            return
+        build, *rest = builds
+
+        def installed(problem: TuilabError | None) -> None:
+            if isinstance(problem, npm.NotPublished) and build.release not in stable_releases(build.adapter):
+                raise unknown_release(build.adapter, build.release)
+            self._install_first_of(rest)
+            if problem is None:
+                self._add_cases(build)
+                return
+            for measurement in self._by_build[build]:
+                self._on_result(measurement, measurement.error(problem))
+
+        self._pool.add([Task(partial(_install, build), installed, npm.INSTALL_LIMIT, f"installing {build}")])
+
+    def _add_cases(self, build: Build) -> None:
+        # Compiled once, before the workers fork.
+        _ = build.adapter.rules
+        for measurement in self._by_build[build]:
+            self._pool.add(self._trial_tasks(measurement))
+
+    def _trial_tasks(self, measurement: Measurement) -> list[Task[Any]]:
+        case, adapter = measurement.case, measurement.build.adapter
+        count = max(self._trials, case.race)
+        trials: list[Result] = []
+
+        def ended(answer: Result | TuilabError) -> None:
+            trials.append(answer if isinstance(answer, Result) else measurement.error(answer))
+            if len(trials) == count:
+                self._on_result(measurement, combine_trials(trials))
+
+        label = f"{measurement.scenario.fact.number} {case.id}"
+        work = partial(run_case, measurement)
+        return [Task(work, ended, case.time_limit, label, adapter.cpu_share, adapter.memory_mb)] * count
+
+
+def _install(build: Build) -> None:
+    with build.program():
+        pass
+
+
+def measure_all(measurements: Sequence[Measurement], pool: Pool, trials: int = 1) -> list[Result]:
+    """The results in the order of `measurements`, judged by their scenarios alone."""
+    results: dict[Key, Result] = {}
+    Sweep(pool, trials, lambda measurement, result: results.update({measurement.key: result})).run(
+        measurements
+    )
+    return [results[measurement.key] for measurement in measurements]

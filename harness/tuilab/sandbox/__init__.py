@@ -1,0 +1,1 @@
+"""Folders, an environment and processes that nothing outlives."""

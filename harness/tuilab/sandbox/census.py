@@ -1,0 +1,98 @@
+"""Which processes are in an enclosure, and whether they are doing anything."""
+
+import sys
+import threading
+from contextlib import suppress
+
+import psutil
+
+from tuilab.errors import TuilabError
+from tuilab.sandbox.inside import procfs
+from tuilab.sandbox.launch import Launch, Level
+
+THREADS_ARE_VISIBLE = sys.platform == "linux"
+
+
+class Census:
+    def __init__(self, launch: Launch) -> None:
+        self._launch = launch
+        self._cpu_times: dict[int, float] = {}
+        self._last_working: str | None = None
+        self._reaper = launch.pid
+        self._server = self._client = -1
+        with suppress(TuilabError):  # The programs can outlive tmux.
+            pids = launch.control.run("display-message -p '#{pid} #{client_pid}'")[0].split()
+            self._server, self._client = map(int, pids)
+        if launch.level is Level.NAMESPACES:
+            # tmux knows only the numbers that its processes have inside the namespace.
+            self._reaper = next(iter(procfs.children(launch.pid)), launch.pid)
+            outer = {_innermost_pid(pid): pid for pid in procfs.children(self._reaper)}
+            self._server, self._client = outer.get(self._server, -1), outer.get(self._client, -1)
+
+    def programs(self) -> list[psutil.Process]:
+        """All but tmux and its own children, which are the panes' supervisors."""
+        found = []
+        for pid, parent in self._parents().items():
+            if pid not in (self._server, self._client) and parent != self._server:
+                with suppress(psutil.Error):
+                    process = psutil.Process(pid)
+                    if process.status() != psutil.STATUS_ZOMBIE:
+                        found.append(process)
+        return found
+
+    def at_rest(self) -> bool:
+        if THREADS_ARE_VISIBLE:
+            # The thread that worked at the last look mostly still does, which saves the walk.
+            if not (self._last_working and _is_working(self._last_working)):
+                threads = (f"{pid}/task/{one}" for pid in self._proc_folders() for one in procfs.threads(pid))
+                self._last_working = next(filter(_is_working, threads), None)
+            return self._last_working is None
+        # macOS calls every live process running, so the sign of rest is that none has used the processor.
+        before, self._cpu_times = self._cpu_times, {pid: _cpu_time(pid) for pid in self._parents()}
+        return before == self._cpu_times
+
+    def cpu_seconds(self) -> float:
+        return sum(map(_cpu_time, self._parents()))
+
+    def _proc_folders(self) -> list[str]:
+        """The namespace's own /proc lists its processes at once, where the walk asks each thread."""
+        inner = f"{self._reaper}/root/proc"
+        names = procfs.entries(inner) if self._reaper != self._launch.pid else []
+        return [f"{inner}/{name}" for name in names if name.isdigit()] or list(map(str, self._parents()))
+
+    def _parents(self) -> dict[int, int]:
+        parents: dict[int, int] = {}
+        if self._launch.level is Level.PORTABLE:
+            for process in self._launch.marked.find():
+                with suppress(psutil.Error):
+                    parents[process.pid] = process.ppid()
+            return parents
+        # The reaper is asked again at the end, for a process whose parent died during the walk.
+        pending = [self._reaper, self._reaper]
+        while pending:
+            parent = pending.pop()
+            children = [child for child in procfs.children(parent) if child not in parents]
+            parents |= dict.fromkeys(children, parent)
+            pending += children
+        return parents
+
+
+def thread_is_working(thread: threading.Thread) -> bool:
+    """For a thread of this process. False where that cannot be seen."""
+    return _is_working(f"self/task/{thread.native_id}")
+
+
+def _innermost_pid(pid: int) -> int:
+    numbers = procfs.read(f"{pid}/status").partition(b"\nNSpid:")[2].partition(b"\n")[0].split()
+    return int(numbers[-1]) if numbers else 0
+
+
+def _is_working(thread: str) -> bool:
+    return procfs.read(f"{thread}/stat").rpartition(b") ")[2][:1] in (b"R", b"D")
+
+
+def _cpu_time(pid: int) -> float:
+    with suppress(psutil.Error):
+        times = psutil.Process(pid).cpu_times()
+        return times.user + times.system
+    return 0.0

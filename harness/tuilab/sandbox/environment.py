@@ -1,0 +1,37 @@
+"""The environment that programs in an enclosure start with. Of the caller's, only PATH can get in."""
+
+import functools
+import os
+import sys
+from pathlib import Path
+
+from tuilab.sandbox.inside.marked import VARIABLE
+
+LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
+TERMINFO_FOLDERS = ("/lib/terminfo/t", "/usr/share/terminfo/t", "/usr/share/terminfo/74")
+
+
+def base_environment(root: Path, home: Path, tmp: Path, isolated: bool) -> dict[str, str]:
+    return {
+        "HOME": str(home),
+        "TMPDIR": str(tmp),
+        "TERM": _terminal_type(),
+        "LANG": LOCALE,
+        "SHELL": "/bin/bash" if Path("/bin/bash").exists() else "/bin/sh",
+        "PATH": SYSTEM_PATH if isolated else os.environ.get("PATH", SYSTEM_PATH),
+        VARIABLE: str(root),
+    }
+
+
+def proxy_environment(port: int) -> dict[str, str]:
+    proxy = f"http://127.0.0.1:{port}"
+    settings = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"), proxy)
+    settings["NO_PROXY"] = "127.0.0.1,localhost,::1"
+    return settings | {name.lower(): value for name, value in settings.items()}
+
+
+@functools.cache
+def _terminal_type() -> str:
+    known = any(Path(folder, "tmux-256color").exists() for folder in TERMINFO_FOLDERS)
+    return "tmux-256color" if known else "screen-256color"
