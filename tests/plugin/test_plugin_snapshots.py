@@ -81,7 +81,36 @@ def test_the_update_flag_reaches_the_fixture(project, run_pytest):
 def test_private_text_is_not_saved_and_may_differ_by_machine(check, tmp_path):
     check("as ada@example.org now\nready", update=True)
     assert saved(tmp_path).read_text() == f"as {'¤' * 15} now\nready\n"
-    check("as somebody now\nready")
+    check("as grace@example.com now\nready")
+    with pytest.raises(ExpectationFailed, match=r"\+as nobody-at-all now"):
+        check("as nobody-at-all now\nready", timeout=0)
     with pytest.raises(ExpectationFailed, match=r"\+as ¤+ then") as failure:
         check("as ada@example.org then\nready")
     assert "ada@" not in str(failure.value)
+
+
+def test_a_failure_does_not_pass_for_a_hash(check):
+    check(f"Checksum: {'5e' * 20}", update=True)
+    with pytest.raises(ExpectationFailed, match=r"\+Checksum: FAILED"):
+        check("Checksum: FAILED")
+
+
+def test_a_word_that_is_private_only_here_matches_itself(check, tmp_path, monkeypatch):
+    check("builder of ada@example.org", update=True)
+    monkeypatch.setenv("LOGNAME", "builder")
+    check("builder of grace@example.com")
+
+
+def test_a_bar_of_coloured_spaces_is_compared(check):
+    long, short = (f"\033[44m{' ' * width}" for width in (40, 6))
+    check(long, update=True, styles=True)
+    with pytest.raises(ExpectationFailed, match=r"\+row 0: ' {6}' bg=blue"):
+        check(short, styles=True)
+
+
+def test_a_file_that_was_saved_without_such_spaces_still_matches(check, tmp_path):
+    check("", update=True)
+    saved(tmp_path).write_text("word\n── styles ──\nrow 0: 'word' bg=blue\n")
+    check("\033[44mword    ", styles=True)
+    with pytest.raises(ExpectationFailed, match="bg=red"):
+        check("\033[41mword    ", styles=True)

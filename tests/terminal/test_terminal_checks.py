@@ -70,6 +70,51 @@ def test_expect_no_text_catches_text_that_comes_later(stages):
         stages.expect_no_text("second", during=20)
 
 
+@pytest.mark.parametrize(
+    ("ending", "cause"), [("os.abort()", "killed by SIGABRT"), ("sys.exit(3)", "exited with status 3")]
+)
+def test_text_is_not_absent_because_the_program_failed(start, tmp_path, ending, cause):
+    terminal = start(ending, cwd=tmp_path)
+    with pytest.raises(ProgramExited, match=cause):
+        terminal.expect_no_text("Error", during=20)
+    if "SIGABRT" in cause:
+        with pytest.raises(ProgramExited, match=cause):
+            terminal.expect_gone("Error")
+    terminal.expect_exit()
+    terminal.expect_no_text("Error")
+
+
+def test_a_program_that_ends_well_may_show_no_text(start):
+    start("out('fine')").expect_no_text("Error", during=20)
+
+
+@pytest.mark.parametrize(
+    ("drawing", "by_terminal"),
+    [
+        ("1234567890123456 fatal error", True),
+        ("12345678901234fatal error", True),
+        ("│ 1234567890 fatal │\r\n│ error            │", False),
+        ("it was a fatal\r\n  error", False),
+    ],
+)
+def test_text_is_followed_across_a_wrap(start, drawing, by_terminal):
+    terminal = start(f"out({drawing!r} + '\\r\\nend'); key()", size=(20, 5))
+    terminal.expect_text("end")
+    with pytest.raises(ExpectationFailed, match="expected no text"):
+        terminal.expect_no_text("fatal error", during=0)
+    with pytest.raises(WaitTimedOut):
+        terminal.expect_gone("fatal error", timeout=0)
+    assert ("fatal error" in terminal.screen.unwrapped) == by_terminal
+    if by_terminal:
+        terminal.expect_text("fatal error")
+
+
+def test_short_rows_are_not_read_as_one(start):
+    terminal = start("out('fatal\\r\\nerror'); key()", size=(20, 5))
+    terminal.expect_text("error")
+    terminal.expect_no_text(re.compile("fatal ?error"), during=0)
+
+
 def test_expect_style(stages):
     stages.expect_style("bold", bold=True, fg="red")
     with pytest.raises(WaitTimedOut, match="it has bold=False and bold=True"):

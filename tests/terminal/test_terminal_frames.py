@@ -23,6 +23,15 @@ def test_an_open_frame_shows_the_screen_before_it(start, tmp_path):
     terminal.expect_text("half whole")
 
 
+def test_text_is_not_absent_for_being_in_a_frame_that_never_ends(start, tmp_path):
+    terminal = start("out(BEGIN + 'Error\\x1b[5n'); os.read(0, 9); open('drawn', 'w'); key()", cwd=tmp_path)
+    assert eventually((tmp_path / "drawn").exists)
+    terminal.timeout = 0.05
+    for check in (terminal.expect_no_text, terminal.expect_gone):
+        with pytest.raises(WaitTimedOut, match="not ended its synchronized frame"):
+            check("Error", 0.05)
+
+
 def test_no_look_at_an_animation_is_torn(start):
     terminal = start("""
         for number in range(300):
@@ -57,12 +66,12 @@ def test_a_first_frame_that_follows_a_flood_is_not_torn(start, tmp_path, attende
     terminal.press("x")
     if attended:
         while not (tmp_path / "drawn").exists():
-            terminal.expect_no_text("half", during=0.05)
+            assert not terminal.watch(lambda screen: "half" in screen.text, during=0.05)
     else:
         # Nobody reads, so the frame's beginning is still in tmux, behind the flood, when the look comes.
         with terminal._pane.output._lock:
             assert eventually((tmp_path / "drawn").exists)
-    terminal.expect_no_text("half", during=0.05)
+    assert not terminal.watch(lambda screen: "half" in screen.text, during=0.05)
     terminal.press("x")
     terminal.expect_text("half whole")
 

@@ -109,6 +109,23 @@ def test_tabs_and_links_are_plain_text(paint):
     assert paint(drawing).rows[0] == Screen(drawing).text == "日      b link"
 
 
+def test_a_tab_ends_at_the_next_stop_or_the_last_column(paint):
+    assert paint("a" * 97 + "\tb").rows[0] == "a" * 97 + "  b"
+    assert paint("\x1b[4G\x1bH\ra\tb\tc").rows[0] == "a  b    c"
+    paint("\x1b[4G\x1b[g")
+    assert Screen("\t" * 100_000 + "a").text == " " * 800_000 + "a"
+
+
+def test_a_title_keeps_its_backslashes(start):
+    terminal = start(r"out('\x1b]2;C:\\a\\\\b\x07'); key()")
+    assert terminal.wait_for(lambda screen: screen.title, "a title") == r"C:\a\\b"
+
+
+def test_spaces_that_end_a_row_are_kept_if_they_can_be_seen(paint):
+    spans = paint("a   \r\n\x1b[41m    \r\n  ").spans()
+    assert spans[:3] == [[("a", Style())], [("    ", Style(bg="red"))], [("  ", Style(bg="red"))]]
+
+
 def test_a_file_with_crlf_or_a_bom_reads_the_same():
     assert Screen("\ufeffa \r\n\r\n\x1b[1mb\r\n").rows == Screen("a\n\nb").rows == ["a", "", "b"]
 

@@ -21,7 +21,11 @@ __tracebackhide__ = True
 FOLDER = "__screens__"
 _FILL = "▒"
 _PRIVATE = "¤"
-_STYLES = "── styles ──"
+_STYLES = "── styles and blanks ──"
+# A file with this heading was saved without the coloured spaces that end a row.
+_STYLES_OF_TEXT = "── styles ──"
+# Private text may change its width, and take the spaces around it along.
+_PRIVATE_RUN = re.compile(f" *+{_PRIVATE}[{_PRIVATE} ]*+")
 _STILL = 0.3
 
 
@@ -46,26 +50,27 @@ class ScreenSnapshot:
         path = self._path(name or (str(len(self._taken) + 1) if self._taken else ""))
         masks = checked_patterns(mask)
         seconds = terminal.timeout if timeout is None else timeout
+        saved = None if self._update or not path.exists() else _read(path)
+        heading = (_STYLES_OF_TEXT if _STYLES_OF_TEXT in (saved or ()) else _STYLES) if styles else ""
+        private = Privacy([], []).patterns
 
         def rows_of(screen: Screen) -> list[str]:
-            return _rows(screen.masked(masks, _FILL), styles)
+            return _rows(screen.masked(masks, _FILL), heading)
 
         def rows_to_save(screen: Screen) -> list[str]:
-            return _rows(screen.masked(masks, _FILL).masked(Privacy([], []).patterns, _PRIVATE), styles)
+            return _rows(screen.masked(masks, _FILL).masked(private, _PRIVATE), heading)
 
         if self._update:
             rows = rows_to_save(_still_screen(terminal, rows_of, seconds))
             if not path.exists() or _comparable(_read(path)) != _comparable(rows):
                 write_files({path: "".join(f"{row}\n" for row in rows).encode()})
             return
-        if not path.exists():
+        if saved is None:
             raise ExpectationFailed(
                 f"there is no snapshot {path}; --tuilab-update saves it",
                 terminal.as_shown(terminal.screen).text,
             )
-        saved = _read(path)
-        wanted = _pattern(saved)
-        if not terminal.watch(lambda screen: wanted.fullmatch(_comparable(rows_of(screen))), seconds):
+        if not terminal.watch(lambda screen: _matches(saved, rows_of(screen), rows_to_save(screen)), seconds):
             diff = difflib.unified_diff(saved, rows_to_save(terminal.screen), "saved", "shown", lineterm="")
             summary = f"expected the screen of {path} within {seconds:g} s; --tuilab-update saves the new one"
             raise ExpectationFailed("\n".join([summary, *diff]))
@@ -98,17 +103,19 @@ def _still_screen(terminal: Terminal, rows_of: Callable[[Screen], list[str]], se
     return last
 
 
-def _rows(screen: Screen, styles: bool) -> list[str]:
+def _rows(screen: Screen, styles_heading: str) -> list[str]:
     rows = screen.text.rstrip("\n").split("\n")
-    if not styles:
+    if not styles_heading:
         return rows
+    if styles_heading == _STYLES_OF_TEXT:
+        screen = Screen("\n".join(row.rstrip(" ") for row in screen.ansi.split("\n")))
     styled = (
         f"row {number}: {text!r} {' '.join(looks)}"
         for number, spans in enumerate(screen.spans())
         for text, style in spans
         if (looks := [_look(*pair) for pair in style._asdict().items() if pair[1] not in (False, "default")])
     )
-    return [*rows, _STYLES, *styled]
+    return [*rows, styles_heading, *styled]
 
 
 def _look(attribute: str, setting: str | bool) -> str:
@@ -127,8 +134,21 @@ def _comparable(rows: list[str]) -> str:
     return re.sub(f" *{_FILL}[{_FILL} ]*", _FILL, "\n".join(row.rstrip(" ") for row in rows)).rstrip("\n")
 
 
-def _pattern(saved: list[str]) -> re.Pattern[str]:
-    """What is private differs by machine, so any text may stand in its place."""
-    rows = (re.split(f" *{_PRIVATE}[{_PRIVATE} ]*", row) for row in _comparable(saved).split("\n"))
-    # Each row is atomic, or a mismatch would try every way to match the rows above it.
-    return re.compile("\n".join(f"(?>{'.+'.join(map(re.escape, row))}$)" for row in rows), re.MULTILINE)
+def _matches(saved: list[str], shown: list[str], masked: list[str]) -> bool:
+    """`masked` is `shown` with its private text overwritten."""
+    forms = [_comparable(rows).split("\n") for rows in (saved, shown, masked)]
+    return len(set(map(len, forms))) == 1 and all(map(_row_matches, *forms))
+
+
+def _row_matches(saved: str, shown: str, masked: str) -> bool:
+    """Private text differs by machine, so any private text may stand for it, but nothing else.
+
+    A word that is private here, such as the user's name, may have been saved as it is on another machine.
+    """
+    first, *others = _PRIVATE_RUN.split(masked)
+    if not (hidden := re.fullmatch("(.+)".join(map(re.escape, [first, *others])), shown)):
+        return False
+    pattern = re.escape(first)
+    for text, after in zip(hidden.groups(), others, strict=True):
+        pattern += f"(?:{_PRIVATE_RUN.pattern}|{re.escape(text)}){re.escape(after)}"
+    return bool(re.fullmatch(pattern, saved))

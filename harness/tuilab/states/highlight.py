@@ -3,17 +3,15 @@
 It looks up a few cells in the raw capture. `Screen.cells` would style them all, at ten times the cost.
 """
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from tuilab.terminal.screen import ESCAPE, ESCAPE_OR_TEXT
+from tuilab.terminal.escapes import ESCAPE, ESCAPE_OR_TEXT
+from tuilab.terminal.styles import changes_by
 
 Position = tuple[int, int]
 """The index of a character in its row's text, and the row."""
 
-_ATTRIBUTE = re.compile(r"[345]8[;:](?:5[;:]\d+|2(?:[;:]+\d+){3})|[\d:]+")
-_NAMED_BACKGROUND = re.compile(r"4[0-7]|10[0-7]")
 _FARTHEST = 3 * 255
 
 
@@ -49,16 +47,14 @@ def _background(rows: Sequence[str], place: Position) -> str:
         escapes = ESCAPE.findall(rows[row])
 
 
-@lru_cache(maxsize=1024)
 def _background_set_by(escape: str) -> str | None:
     """Empty for the terminal's own background. Reverse video counts as a background."""
-    if escape.startswith("\x1b[") and escape.endswith("m"):
-        for attribute in reversed(_ATTRIBUTE.findall(escape) or ["0"]):
-            if attribute in ("0", "00", "27", "49"):
-                return ""
-            if attribute == "7" or attribute.startswith("48") or _NAMED_BACKGROUND.fullmatch(attribute):
-                return str(attribute)
-    return None
+    changes = changes_by(escape)
+    if changes.get("reverse"):
+        return "reverse"
+    if "bg" not in changes and "reverse" not in changes:
+        return None
+    return str(changes.get("bg", "")).removeprefix("default")
 
 
 @lru_cache(maxsize=1024)
@@ -71,12 +67,4 @@ def _distance(one: str, other: str) -> int:
 
 def _rgb(colour: str) -> Sequence[int]:
     """Empty for a colour that is the terminal's to choose."""
-    numbers = [int(number[:3]) for number in re.findall(r"\d+", colour)]
-    if len(numbers) >= 5:
-        return numbers[-3:]
-    if len(numbers) != 3 or (index := numbers[2]) < 16:
-        return ()
-    if index >= 232:
-        return [8 + 10 * (index - 232)] * 3
-    steps = ((index - 16) // 36, (index - 16) // 6 % 6, (index - 16) % 6)
-    return [step and 55 + 40 * step for step in steps]
+    return bytes.fromhex(colour[1:]) if colour.startswith("#") else ()

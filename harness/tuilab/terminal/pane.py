@@ -12,6 +12,7 @@ from tuilab.errors import TuilabError, UsageError
 from tuilab.sandbox.control import PATIENCE
 from tuilab.sandbox.interpreter import inside_command
 from tuilab.sandbox.tmux import quote
+from tuilab.terminal.capture import UNTITLED, Camera
 from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.output import BACKLOG_WRITE, Output
 from tuilab.terminal.screen import Screen
@@ -19,7 +20,6 @@ from tuilab.terminal.screen import Screen
 T = TypeVar("T")
 
 MOST_ROUNDS = 1000
-STATE = "#{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{pane_title}"
 
 
 class Pane:
@@ -35,6 +35,7 @@ class Pane:
         self._control = enclosure.control
         token = os.urandom(4).hex()
         self._target = f"-t t{token}:"
+        self._camera = Camera(self._control, self._target)
         self._file = enclosure.root / f"input-{token}"
         self.screen = Screen("\n" * size[1], "", size, (0, 0))
         """The latest whole screen that was taken."""
@@ -76,8 +77,7 @@ class Pane:
             f"new-session -d -s t{token} -x {size[0]} -y {size[1]} {supervisor} ; "
             # tmux 3.2 gives a new session the size of the client instead.
             f"resize-window {self._target} -x {size[0]} -y {size[1]} ; "
-            # A pane's first title is the name of the host.
-            f"pipe-pane {self._target} {quote(tap)} ; select-pane {self._target} -T ''"
+            f"pipe-pane {self._target} {quote(tap)} ; select-pane {self._target} -T '{UNTITLED}'"
         )
 
     def refresh(self) -> bool:
@@ -109,8 +109,7 @@ class Pane:
             return False
         # Without its escapes, a capture has letters in the place of lines.
         styled = styled or output.draws_lines or status is not None
-        capture = f"capture-pane {'-e' if styled else ''} -p {self._target}"
-        screen = _screen_from(*self._control.run(f"{capture} ; display-message -p {self._target} '{STATE}'"))
+        screen = self._camera.screen(styled)
         if status is None and screen != self.screen:
             # A program that draws frames may stall in one, and then the last whole screen is needed.
             if worth_keeping and not output.uses_frames and not worth_keeping(screen):
@@ -146,9 +145,7 @@ class Pane:
 
     def history(self) -> str:
         self.output.catch_up()
-        escapes = "-e" if self.output.draws_lines else ""
-        (capture,) = self._control.run(f"capture-pane {escapes} -p -S - {self._target}")
-        return Screen(capture.decode(errors="replace")).text
+        return self._camera.history(self.output.draws_lines)
 
     def send_keys(self, keys: list[str | bytes]) -> None:
         """Key names for tmux to encode, or bytes, all in one write."""
@@ -162,7 +159,8 @@ class Pane:
         # `send-keys` takes quadratic time, and fails at a few thousand bytes.
         self._file.write_bytes(data)
         try:
-            paste = f"paste-buffer -d -r {'-p' if bracketed else ''} -b {self._file.name} {self._target}"
+            flags = "-dr" + "p" * bracketed + "S" * self._camera.escapes_text
+            paste = f"paste-buffer {flags} -b {self._file.name} {self._target}"
             self._control.run(f"load-buffer -b {self._file.name} {quote(str(self._file))} ; {paste}")
         finally:
             self._file.unlink()
@@ -198,10 +196,3 @@ def _meet(meeting_point: socket.socket, order: bytes) -> tuple[socket.socket, st
                 raise ConnectionError("a helper of the pane died")
         failure = supervisor.recv(4096).decode(errors="replace")
         return tap.dup(), failure
-
-
-def _screen_from(capture: bytes, state: bytes) -> Screen:
-    columns, rows, x, y, title = state.decode(errors="replace").removesuffix("\n").split(" ", 4)
-    size = int(columns), int(rows)
-    # After a character in the last column, tmux has the cursor one further.
-    return Screen(capture.decode(errors="replace"), title, size, (min(int(x), size[0] - 1), int(y)))

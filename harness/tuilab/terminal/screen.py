@@ -5,19 +5,14 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from tuilab.terminal.escapes import ESCAPE, with_lines_drawn
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from tuilab.terminal.cells import Cell, Style
-
-ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])?")
-# tmux captures line drawing as letters, between Shift Out and Shift In.
-SHIFTED = re.compile(r"\x0e([^\x0f]*)\x0f?")
-ESCAPE_OR_TEXT = re.compile(rf"({ESCAPE.pattern})|[^\x1b]+")
-LINE_DRAWING = str.maketrans(
-    "+,-.0`abcdefghijklmnopqrstuvwxyz{|}~\x0e", "→←↑↓▮◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·\x0f"
-)
+    from tuilab.terminal.cells import Cell
+    from tuilab.terminal.styles import Style
 
 
 class Screen:
@@ -27,6 +22,8 @@ class Screen:
     title: str
     size: tuple[int, int] | None
     cursor: tuple[int, int] | None
+    wraps: tuple[int, ...]
+    """The rows that the terminal continued on the next, because the text reached the right edge."""
 
     def __init__(
         self,
@@ -34,8 +31,13 @@ class Screen:
         title: str = "",
         size: tuple[int, int] | None = None,
         cursor: tuple[int, int] | None = None,
+        wraps: tuple[int, ...] = (),
     ) -> None:
-        vars(self).update(ansi=ansi, title=title, size=size, cursor=cursor)
+        vars(self).update(ansi=ansi, title=title, size=size, cursor=cursor, wraps=wraps)
+
+    @property
+    def _columns(self) -> int | None:
+        return self.size[0] if self.size else None
 
     @cached_property
     def _drawn(self) -> str:
@@ -44,11 +46,11 @@ class Screen:
         if "\r" in drawn:
             drawn = re.sub(r"\r+\n?", "\n", drawn)
         if "\x0e" in drawn or "\x0f" in drawn:
-            drawn = SHIFTED.sub(_draw_lines, drawn).replace("\x0f", "")
+            drawn = with_lines_drawn(drawn)
         if "\t" in drawn:
             from tuilab.terminal.widths import expand_tabs
 
-            drawn = expand_tabs(drawn)
+            drawn = expand_tabs(drawn, self._columns)
         return drawn.removesuffix("\n")
 
     @cached_property
@@ -61,11 +63,35 @@ class Screen:
         return self.text.split("\n")
 
     @cached_property
+    def unwrapped(self) -> str:
+        """Like `text`, with each row that the terminal wrapped joined to the next."""
+        if not self.wraps:
+            return self.text
+        from tuilab.terminal.wraps import unwrapped
+
+        return unwrapped(self.rows, set(self.wraps), self._columns or 0)
+
+    def search(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """The first match in `text`, or else in `unwrapped`."""
+        return pattern.search(self.text) or (pattern.search(self.unwrapped) if self.wraps else None)
+
+    def may_show(self, pattern: re.Pattern[str]) -> bool:
+        """Whether there is a match, also across what looks like a wrap of the program's own."""
+        if self.search(pattern):
+            return True
+        from tuilab.terminal.wraps import readings, text_at, word_wrapped
+
+        texts = [text_at(positions, self.text) for positions in readings(self.text, self._columns)]
+        if self._columns:
+            texts.append(word_wrapped(self.rows, self._columns))
+        return any(map(pattern.search, texts))
+
+    @cached_property
     def cells(self) -> tuple[tuple[Cell, ...], ...]:
         """`cells[row][column]`. The second half of a wide character has the text ""."""
         from tuilab.terminal.cells import cells_of
 
-        return tuple(cells_of(spans, self.size[0] if self.size else 0) for spans in self._spans)
+        return tuple(cells_of(self._drawn, self._columns or 0))
 
     @cached_property
     def _spans(self) -> list[list[tuple[str, Style]]]:
@@ -97,12 +123,13 @@ class Screen:
         from tuilab.terminal.masking import checked_patterns, mask
 
         compiled = checked_patterns(patterns)
-        ansi = mask(self._drawn, compiled, fill, self.size[0] if self.size else None)
+        ansi = mask(self._drawn, compiled, fill, self._columns)
         ending = "\n" if self.ansi.endswith("\n") else ""
-        return Screen(ansi + ending, mask(self.title, compiled, fill, None), self.size, self.cursor)
+        title = mask(self.title, compiled, fill, None)
+        return Screen(ansi + ending, title, self.size, self.cursor, self.wraps)
 
     def _identity(self) -> tuple[object, ...]:
-        return self.ansi, self.title, self.size, self.cursor
+        return self.ansi, self.title, self.size, self.cursor, self.wraps
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Screen) and self._identity() == other._identity()
@@ -118,7 +145,3 @@ class Screen:
 
     def __repr__(self) -> str:
         return f"<Screen {self.text.strip()[:60]!r}>"
-
-
-def _draw_lines(shifted: re.Match[str]) -> str:
-    return ESCAPE_OR_TEXT.sub(lambda part: part[1] or part[0].translate(LINE_DRAWING), shifted[1])

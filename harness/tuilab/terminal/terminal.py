@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import signal
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -14,6 +15,7 @@ from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.keys import encode
 from tuilab.terminal.pane import Pane
 from tuilab.terminal.screen import Screen
+from tuilab.terminal.styles import Style
 from tuilab.terminal.wording import Text, described, ending, nearest_row
 
 T = TypeVar("T")
@@ -28,6 +30,8 @@ LAST_LOOK_PATIENCE = 0.1
 FLOOD = 128 << 10
 TRICKLE = 2048
 FLOOD_PAUSE = 0.008
+FAULTS = (signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV, signal.SIGTRAP)
+OPEN_FRAME = "the program has not ended its synchronized frame; this screen is from before it"
 
 
 def __tracebackhide__(failure: object) -> bool:
@@ -53,6 +57,7 @@ class Terminal:
         _check_size(size)
         self.timeout = _checked_seconds(timeout)
         self._closed = False
+        self._exit_expected = False
         self._owner = os.getpid()
         with ExitStack() as undo:
             self._owns_enclosure = enclosure is None
@@ -69,17 +74,21 @@ class Terminal:
     @property
     def screen(self) -> Screen:
         """What is shown now; after exit or close, what was shown last. Never a half-drawn frame."""
-        return self._whole_screen(FRAME_PATIENCE)
+        self._refresh(FRAME_PATIENCE)
+        return self._pane.screen
 
     def as_shown(self, screen: Screen) -> Screen:
         """A screen as a failure may quote it. An agent's terminal masks private text."""
         return screen
 
-    def _whole_screen(self, patience: float) -> Screen:
+    def _refresh(self, patience: float) -> bool:
+        """False if the latest whole screen is still from before a frame."""
         deadline = time.monotonic() + patience
-        while not self._closed and not self._pane.refresh() and time.monotonic() < deadline:
+        while not self._closed and not self._pane.refresh():
+            if time.monotonic() >= deadline:
+                return False
             self._pane.output.wait_beyond(self._pane.seen, deadline - time.monotonic())
-        return self._pane.screen
+        return True
 
     @property
     def exit_status(self) -> int | None:
@@ -98,7 +107,7 @@ class Terminal:
         """The scrollback and the screen, as text."""
         if self._closed:
             raise UsageError("the terminal is closed, and its history is gone")
-        self._whole_screen(FRAME_PATIENCE)
+        self._refresh(FRAME_PATIENCE)
         return self._pane.history()
 
     def press(self, *keys: str, gap: float = 0.0) -> None:
@@ -155,7 +164,7 @@ class Terminal:
         while True:
             # The clock is read before the look, so a stalled harness still gets a look after the deadline.
             if time.monotonic() >= deadline or self._closed:
-                return test(self._whole_screen(LAST_LOOK_PATIENCE)) or None
+                return (test(pane.screen) or None) if self._refresh(LAST_LOOK_PATIENCE) else None
             seen = pane.seen
             if result := pane.look(test, text_only):
                 return result
@@ -180,26 +189,25 @@ class Terminal:
         seconds = self.timeout if timeout is None else timeout
         if result := self._watch(test, seconds, text_only):
             return result
-        screen, status = self.as_shown(self._pane.screen), self._pane.exit_status
-        notes = [detail(screen)]
-        if status is not None:
-            error, summary = ProgramExited, f"expected {what}, but the program {ending(status)}"
-        elif self._closed:
-            error, summary = ProgramExited, f"expected {what}, but the terminal is closed"
-        else:
-            if self._pane.output.in_frame:
-                notes.append(
-                    "the program has not ended its synchronized frame; this screen is from before it"
-                )
-            summary = f"expected {what} within {seconds:g} s"
-            raise WaitTimedOut("\n".join(filter(None, [summary, *notes])), screen.text)
-        raise error("\n".join(filter(None, [summary, *notes])), screen.text)
+        screen = self.as_shown(self._pane.screen)
+        if self._closed or self._pane.exit_status is not None:
+            raise self._ended(what, detail(screen))
+        notes = [f"expected {what} within {seconds:g} s", detail(screen)]
+        if self._pane.output.in_frame:
+            notes.append(OPEN_FRAME)
+        raise WaitTimedOut("\n".join(filter(None, notes)), screen.text)
+
+    def _ended(self, what: str, detail: str = "") -> ProgramExited:
+        status = self._pane.exit_status
+        cause = "the terminal is closed" if status is None else f"the program {ending(status)}"
+        summary = f"expected {what}, but {cause}\n{detail}".rstrip()
+        return ProgramExited(summary, self.as_shown(self._pane.screen).text)
 
     def expect_text(self, text: Text, timeout: float | None = None) -> re.Match[str]:
         """Wait until the screen shows a string, or a match of a compiled pattern."""
         pattern = _pattern(text)
         return self._wait(
-            lambda screen: pattern.search(screen.text),
+            lambda screen: screen.search(pattern),
             described(text),
             timeout,
             lambda screen: nearest_row(text, screen),
@@ -208,26 +216,37 @@ class Terminal:
     def expect_gone(self, text: Text, timeout: float | None = None) -> None:
         """Wait until the screen does not show the text."""
         pattern = _pattern(text)
-        self._wait(lambda screen: not pattern.search(screen.text), f"{described(text)} to go", timeout)
+        what = f"{described(text)} to go"
+        self._wait(lambda screen: not screen.may_show(pattern), what, timeout)
+        if (status := self._pane.exit_status) and -status in FAULTS and not self._exit_expected:
+            raise self._ended(what)
 
     def expect_no_text(self, text: Text, during: float = 0.5) -> None:
-        """Claim that the text is not shown now, nor at any moment of the next `during` seconds."""
+        """Claim that the text is not shown now, nor at any moment of the next `during` seconds.
+
+        A program that fails shows nothing for that reason alone, so that breaks the claim, unless
+        `expect_exit` has been called for it.
+        """
         pattern = _pattern(text)
-        if shown := self.watch(lambda screen: screen if pattern.search(screen.text) else None, during):
-            raise ExpectationFailed(
-                f"expected no {described(text)} during {during:g} s", self.as_shown(shown).text
-            )
+        what = f"no {described(text)} during {_checked_seconds(during):g} s"
+        shown = self._watch(lambda screen: screen if screen.may_show(pattern) else None, during, True)
+        if not shown and not self._refresh(max(self.timeout, FRAME_PATIENCE)):
+            raise WaitTimedOut(f"expected {what}, but {OPEN_FRAME}", self.as_shown(self._pane.screen).text)
+        if shown or self._pane.screen.may_show(pattern):
+            raise ExpectationFailed(f"expected {what}", self.as_shown(shown or self._pane.screen).text)
+        status = self._pane.exit_status
+        if (status and not self._exit_expected) or (status is None and self._closed):
+            raise self._ended(what)
 
     def expect_exit(self, timeout: float | None = None) -> int:
         """Wait for the program to exit, and return `exit_status`."""
         self._wait(lambda _: self._pane.exit_status is not None, "the program to exit", timeout)
         assert self._pane.exit_status is not None
+        self._exit_expected = True
         return self._pane.exit_status
 
     def expect_style(self, text: Text, timeout: float | None = None, **style: str | bool) -> None:
         """Wait until, somewhere, all of the text has these attributes of `Style`, such as `bold=True`."""
-        from tuilab.terminal.cells import Style
-
         if not style or not set(style) <= set(Style._fields):
             raise UsageError(f"expect_style() takes one or more of: {', '.join(Style._fields)}")
         pattern = _pattern(text)

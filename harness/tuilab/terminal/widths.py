@@ -1,8 +1,11 @@
 """How many columns text takes."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
+
 from wcwidth import wcwidth
 
-from tuilab.terminal.screen import ESCAPE
+from tuilab.terminal.escapes import ESCAPE
 
 JOINER = "\u200d"
 TAB_WIDTH = 8
@@ -26,12 +29,25 @@ def width_of(text: str) -> int:
     return len(text) if text.isascii() else sum(width for _, width in clusters(text))
 
 
-def expand_tabs(drawn: str) -> str:
-    """tmux 3.6 captures a tab where older versions give spaces."""
+def expand_tabs(drawn: str, columns: int | None, stops: Sequence[int] | None = None) -> str:
+    """tmux 3.6 captures a tab where older versions give spaces. No tab goes past the last column."""
+
+    def next_stop(column: int) -> int:
+        stop = column + TAB_WIDTH - column % TAB_WIDTH
+        if columns is None:
+            return stop
+        if stops is not None:
+            index = bisect_right(stops, column)
+            stop = stops[index] if index < len(stops) else columns
+        return max(min(stop, columns - 1), column + 1)
+
     rows = []
     for row in drawn.split("\n"):
-        expanded, *pieces = row.split("\t")
+        *pieces, last = row.split("\t")
+        column, expanded = 0, []
         for piece in pieces:
-            expanded += " " * (TAB_WIDTH - width_of(ESCAPE.sub("", expanded)) % TAB_WIDTH) + piece
-        rows.append(expanded)
+            end = column + width_of(ESCAPE.sub("", piece))
+            column = next_stop(end)
+            expanded += [piece, " " * (column - end)]
+        rows.append("".join([*expanded, last]))
     return "\n".join(rows)

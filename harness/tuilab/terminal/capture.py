@@ -1,0 +1,72 @@
+"""Takes a `Screen` of a tmux pane, and makes it the same whatever the version of tmux."""
+
+from tuilab.sandbox.control import Control
+from tuilab.terminal.screen import Screen
+from tuilab.terminal.styles import without_unseen_spaces
+
+STATE = "#{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{pane_tabs} #{pane_title}"
+UNTITLED = "tuilab: no title yet"
+"""A pane's first title is the name of the host, and tmux 3.7 refuses an empty one in its place."""
+
+
+class Camera:
+    def __init__(self, control: Control, target: str) -> None:
+        self._control, self._target = control, target
+        # Builds between releases have no number to go by, so tmux is asked what it can do.
+        capture, paste = control.run("list-commands capture-pane ; list-commands paste-buffer")
+        # From 3.4 a row is padded to the length that tmux has allocated, unless -T is given.
+        self._as_written = "-NT" if b"T" in _flags(capture) else "-N"
+        self.escapes_text = b"S" in _flags(paste)
+        """From 3.7, tmux escapes the backslashes of a title, and the control bytes of a paste."""
+
+    def screen(self, styled: bool) -> Screen:
+        forms = [self._as_written, "-J", *(["-eN"] if styled else [])]
+        commands = [f"capture-pane {form} -p {self._target}" for form in forms]
+        state, rows, lines, *drawn = self._control.run(
+            " ; ".join([f"display-message -p {self._target} '{STATE}'", *commands])
+        )
+        *numbers, stops, title = state.decode(errors="replace").removesuffix("\n").split(" ", 5)
+        columns, height, x, y = map(int, numbers)
+        ansi = _without_tabs((drawn[0] if styled else rows).decode(errors="replace"), columns, stops)
+        if self.escapes_text:
+            title = title.replace("\\\\", "\\")
+        return Screen(
+            without_unseen_spaces(ansi) if " \n" in ansi else ansi,
+            "" if title == UNTITLED else title,
+            (columns, height),
+            # After a character in the last column, tmux has the cursor one further.
+            (min(x, columns - 1), y),
+            () if rows == lines else _wraps(rows, lines),
+        )
+
+    def history(self, draws_lines: bool) -> str:
+        state, capture = self._control.run(
+            f"display-message -p {self._target} '#{{pane_width}} #{{pane_tabs}}' ; "
+            f"capture-pane {'-e' if draws_lines else ''} -p -S - {self._target}"
+        )
+        columns, _, stops = state.decode().strip().partition(" ")
+        return Screen(_without_tabs(capture.decode(errors="replace"), int(columns), stops)).text
+
+
+def _flags(usage: bytes) -> bytes:
+    return usage.partition(b"[-")[2].partition(b"]")[0]
+
+
+def _without_tabs(capture: str, columns: int, stops: str) -> str:
+    if "\t" not in capture:
+        return capture
+    from tuilab.terminal.widths import expand_tabs
+
+    return expand_tabs(capture, columns, [int(stop) for stop in stops.split(",") if stop])
+
+
+def _wraps(rows: bytes, lines: bytes) -> tuple[int, ...]:
+    """`lines` is `rows` without the newline after each wrapped row."""
+    wraps, position = [], 0
+    for number, row in enumerate(rows.split(b"\n")[:-2]):
+        position += len(row)
+        if lines.startswith(b"\n", position):
+            position += 1
+        elif row:
+            wraps.append(number)
+    return tuple(wraps)
