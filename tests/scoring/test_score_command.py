@@ -1,5 +1,8 @@
 import json
+import os
 import shlex
+import subprocess
+import sys
 
 import msgspec
 import psutil
@@ -73,15 +76,37 @@ def test_a_flood_and_a_hang_are_wrong_and_leave_no_process(run):
     script = "case $(cat) in Ready|busy) yes busy;; *) sleep 60 & echo $! > pid; wait;; esac"
     result = score(run, shell(script), "--timeout", "2", "--json", "--jobs", "3")
     assert missed(result) == [("toy/c", "(time-out)"), ("toy/a", "(time-out)"), ("toy/b", "(time-out)")]
-    child = int((run / "pid").read_text())
+    assert look_until(lambda: is_gone(run / "pid"), 10)
 
-    def is_gone():
-        try:
-            return psutil.Process(child).status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
 
-    assert look_until(is_gone, 10)
+def is_gone(pid_file):
+    try:
+        return psutil.Process(int(pid_file.read_text())).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_sigkill_leaves_no_detector(run):
+    detector = shell("sleep 100 & echo $! > new; mv new pid; wait")
+    command = [sys.executable, "-m", "tuilab", "score", detector, run, "--jobs", "1", "--timeout", "99"]
+    with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(run)}) as scoring:
+        assert look_until((run / "pid").exists, 60)
+        scoring.kill()
+    assert look_until(lambda: is_gone(run / "pid"), 30)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        (["false"], "no screen was right"),
+        (["false", "--min", "0"], "no screen was right"),
+        (["echo busy"], "every screen was called busy"),
+        (["cat"], "no state for 1 of"),
+    ],
+)
+def test_a_detector_that_detects_nothing_fails(run, arguments, reason):
+    result = score(run, *arguments)
+    assert result.exit_code == 1 and reason in result.stderr
 
 
 def test_arguments_stay_text_and_the_file_gives_nothing_away(run):

@@ -42,7 +42,7 @@ def test_json_has_a_line_for_each_file_and_a_bad_file_stops_no_other(tmp_path):
     first, second = map(json.loads, result.stdout.splitlines())
     assert (first["file"], first["state"], first["kind"]) == (str(DIALOG), "dialog", "task")
     assert (first["selected"], first["keys"][:3]) == ("Cancel task", ["1", "2", "3"])
-    assert (second["file"], second["state"]) == ("-", "unknown")
+    assert (second["file"], second["state"]) == ("-", "exited")
     assert "none: No such file" in result.stderr and "wide: not UTF-8" in result.stderr
     assert result.exit_code == 2
 
@@ -70,6 +70,12 @@ def test_a_title_decides(profile):
 def test_wrong_input_is_refused(screen, agent, message):
     with pytest.raises(UsageError, match=message):
         classify(screen, agent=agent)
+
+
+def test_a_rule_that_backtracks_is_named_and_does_not_hang(tmp_path):
+    (tmp_path / "slow.toml").write_text("[[rule]]\nname = 'x'\nstate = 'idle'\nrows = ['^(a|aa)+$']")
+    result = run("--agent", tmp_path / "slow.toml", input="a" * 99 + "!")
+    assert result.exit_code == 2 and "slow.toml: the pattern at `rule[0].rows[0]` backtracks" in result.stderr
 
 
 def test_the_import_is_light():

@@ -1,6 +1,7 @@
 """The classifier against every committed screen. The labels come from the scenarios."""
 
 import pytest
+from msgspec.structs import replace
 
 from tuilab import classify
 from tuilab.scoring.corpus import read_corpus
@@ -42,6 +43,9 @@ def test_the_form_of_the_capture_changes_nothing(sample):
     forms = {
         "CRLF and a BOM": "\ufeff" + text.replace("\n", "\r\n"),
         "trailing blanks": "\n".join(row.ljust(sample.label.size[0]) for row in text.split("\n")),
+        "no-break spaces": text.replace(" ", "\xa0"),
+        "no-break spaces in runs": text.replace("  ", "\xa0 ").replace("\n", "\xa0\n"),
+        "plain spaces only": text.replace("\xa0", " "),
         "no last newline": text.rstrip("\n"),
         "a tall pane": text + "\n" * 1000,
         "scrollback": "some earlier output\n" * 1000 + text,
@@ -49,7 +53,7 @@ def test_the_form_of_the_capture_changes_nothing(sample):
     expected = read(sample, text)
     for name, form in forms.items():
         reading = read(sample, form)
-        assert (str(reading), reading.options) == (str(expected), expected.options), name
+        assert replace(reading, rows=()) == replace(expected, rows=()), name
 
 
 @every_dialog

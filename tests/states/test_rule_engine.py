@@ -66,7 +66,7 @@ def test_a_gap_at_the_top_takes_all_that_it_can():
         (DIALOG + "> ", "idle"),
         ("> a\n  b\n\n\n  c", "idle"),
         ("> a\n  b\n  c\n  d", "unknown"),
-        ("> a\n$ ", "unknown"),
+        ("> a\n$ ", "exited"),
         ("", "unknown"),
     ],
 )
@@ -108,6 +108,85 @@ def test_many_gaps_do_not_multiply():
     # Trying each way to share out the rows would not end.
     greedy = rules(f"[[rule]]\nname = 'x'\nstate = 'idle'\nrows = ['never', {'{ up_to = 30 }, ' * 12}]")
     assert greedy.read(Screen("row\n" * 300)).state == "unknown"
+
+
+@pytest.mark.parametrize("pattern", [r"^>\xa0$", r"^>\s$", "^>\xa0"])
+def test_a_rule_may_ask_for_a_no_break_space(pattern):
+    asking = rules(f"[[rule]]\nname = 'x'\nstate = 'idle'\nrows = ['{pattern}']")
+    assert [asking.read(Screen(row)).state for row in (">\xa0", "> x")] == ["idle", "unknown"]
+
+
+def test_unknown_is_never_certain():
+    assert not RULES.read(Screen("something else")).certain
+    assert not rules("[[rule]]\nname = 'x'\nstate = 'unknown'").read(Screen("")).certain
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "$",
+        "bash-5.2#",
+        "me@box:~/src$ ls",
+        "[me@box src]$",
+        "box%",
+        "me@mac src %",
+        "me@box ~/src (main)>",
+        "❯",
+    ],
+)
+def test_a_shell_prompt_is_an_exit(prompt):
+    assert RULES.read(Screen(f"{DIALOG}{prompt} ")).state == "exited"
+
+
+@pytest.mark.parametrize("row", ["done 40%", "done 40 %", "  cost in $", "• It is in $"])
+def test_other_rows_are_no_shell_prompt(row):
+    assert RULES.read(Screen(row)).state == "unknown"
+
+
+DETAILED = rules(r"""
+rule = [
+  { name = "timer", state = "busy", rows = ['^Working (?P<faint>\d)', { part = "box" }] },
+  { name = "box", state = "idle", rows = [{ part = "box" }], certain = false },
+]
+sign = [
+  { name = "job", background = true, rows = ['^1 job', { part = "box" }] },
+  { name = "401", problem = "login", rows = ['^! 401', { part = "box" }] },
+  { name = "any", problem = "error", rows = ['^! ', { part = "box" }] },
+]
+parts = { box = ['^>', { up_to = 5, like = '^  ' }] }
+draft = { box = '^> ?(?P<draft>.*(?:\n(?:  .*)?)*)', margin = '^  ', placeholder = '^Ask me$' }
+""")
+
+
+@pytest.mark.parametrize(
+    ("above", "background", "problem"),
+    [("1 job", True, ""), ("! 401", False, "login"), ("! 500", False, "error"), ("! 500\nfine", False, "")],
+)
+def test_the_first_sign_that_matches_adds_to_the_reading(above, background, problem):
+    reading = DETAILED.read(Screen(f"{above}\n>", "a title"))
+    assert (reading.background, reading.problem, reading.certain) == (background, problem, False)
+
+
+@pytest.mark.parametrize(
+    ("box", "draft"),
+    [
+        (">", ""),
+        ("> Ask me", ""),
+        ("> one\n\n    two\n\n", "one\n\n  two"),
+        ("> \x1b[2mrun the tests", ""),
+        ("> \x1b[7mr\x1b[0;2mun the\n  tests", ""),
+        ("> \x1b[38;5;2m/mo\x1b[2mdel", "/mo"),
+    ],
+)
+def test_the_draft_is_what_was_typed(box, draft):
+    assert DETAILED.read(Screen(f"> an earlier prompt\nits answer\n{box}")).draft == draft
+
+
+@pytest.mark.parametrize(
+    ("row", "state"), [("Working 5", "busy"), ("Working \x1b[2m5", "busy"), ("\x1b[1mWorking 5", "idle")]
+)
+def test_a_faint_group_must_be_faint_where_styles_show(row, state):
+    assert DETAILED.read(Screen(f"{row}\n>")).state == state
 
 
 def test_stable_rows_drop_what_varies():

@@ -39,7 +39,7 @@ SCREENS = {
         "",
         "busy",
     ),
-    "a shell after the exit": ("claude", REPLY + BOX + "  ? for shortcuts\nme@box:~$", "", "unknown"),
+    "a shell after the exit": ("claude", REPLY + BOX + "  ? for shortcuts\nme@box:~$", "", "unknown?"),
     "a footer with no path": ("codex", "› a draft\n  100% context left\n", "", "idle?"),
     "a placeholder above any status line": ("codex", CODEX_BOX + "  main\n", "", "idle?"),
     "a sentence that quotes the busy line": (

@@ -81,11 +81,15 @@ def _read_pane(target: str, socket: str, agent: str, title: str) -> Reading:
 
 def _fields(name: str, reading: Reading, explain: bool) -> dict[str, object]:
     fields = {"file": name, **msgspec.to_builtins(reading), "selected": reading.selected}
-    return {key: value for key, value in fields.items() if explain or key not in ("rule", "rows")}
+    return {
+        key: value for key, value in fields.items() if explain or key not in ("rule", "rows", "needs_title")
+    }
 
 
 def _lines(name: str, reading: Reading, explain: bool) -> Iterator[str]:
-    yield f"{name}: {reading}" + ("" if reading.certain else " (not certain without --title)")
+    doubt = " (not certain without --title)" if reading.needs_title else " (not certain)"
+    yield f"{name}: {reading}" + ("" if reading.certain or reading.state == "unknown" else doubt)
+    yield from (f"  {detail}" for detail in reading.details)
     for option in reading.options:
         yield f"  {'>' if option.selected else ' '} {option.label}" + (
             f"  [{option.key}]" if option.key else ""

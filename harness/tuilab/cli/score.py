@@ -6,7 +6,9 @@ from pathlib import Path
 import click
 
 
-def _percent(_: click.Context, __: click.Parameter, text: str) -> float:
+def _percent(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
     try:
         number = float(text.strip().removesuffix("%"))
     except ValueError:
@@ -22,7 +24,7 @@ def _percent(_: click.Context, __: click.Parameter, text: str) -> float:
 @click.option("--agent", "agents", multiple=True, metavar="NAME[@RELEASE]", help="Only this agent's screens.")
 @click.option("--ansi", is_flag=True, help="Give screens with their colours, as `capture-pane -e` does.")
 @click.option("--map", "pairs", multiple=True, metavar="WORD=STATE", help="Translate a word that it prints.")
-@click.option("--min", "least", default="0", callback=_percent, metavar="PERCENT", help="Exit 1 under this.")
+@click.option("--min", "least", callback=_percent, metavar="PERCENT", help="Exit 1 under this.")
 @click.option(
     "--timeout", type=click.FloatRange(0, 3600, min_open=True), default=10.0, help="Seconds for each screen."
 )
@@ -34,7 +36,7 @@ def command(
     agents: tuple[str, ...],
     ansi: bool,
     pairs: tuple[str, ...],
-    least: float,
+    least: float | None,
     timeout: float,
     jobs: int | None,
     as_json: bool,
@@ -46,7 +48,8 @@ def command(
     The screen is on its standard input too. RUN is the folder of a run or a lab, in place of the built-in
     screens.
 
-    Exit status: 1 if a dialog is called idle, or the score is under --min.
+    Exit status: 1 if a dialog is called idle, if no screen is right or all get one answer, or if the score
+    is under --min. With no --min, also if any screen gets no state.
 
     \b
     Example:
@@ -63,6 +66,6 @@ def command(
     click.echo(
         json.dumps(summary.as_json(result)) if as_json else printable("\n".join(summary.as_text(result)))
     )
-    if result.percent < least:
-        click.echo(f"tuilab: the score is under --min {least:g}%", err=True)
-    sys.exit(0 if result.passes(least) else 1)
+    if failure := result.failure(least):
+        click.echo(f"tuilab: {failure}", err=True)
+        sys.exit(1)

@@ -10,11 +10,12 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO, NamedTuple, get_args
 
 from tuilab.errors import UsageError
+from tuilab.lifeline import Lifeline
 from tuilab.scoring.corpus import Sample
 from tuilab.states.reading import State
 
@@ -81,21 +82,25 @@ class Detector:
 
     def _run(self, arguments: list[str], standard_input: IO[bytes]) -> Answer:
         pipe = subprocess.PIPE
-        try:
-            process = subprocess.Popen(
-                arguments, stdin=standard_input, stdout=pipe, stderr=pipe, start_new_session=True
-            )
-        except (OSError, ValueError) as problem:
-            return Answer(CRASH, str(problem))
-        with process:
-            self._running.add(process.pid)
+        with closing(Lifeline()) as lifeline:
             try:
-                output, errors = _outputs(process, self._timeout)
-            except subprocess.TimeoutExpired:
-                return Answer(TIME_OUT, f"no answer within {self._timeout:g} s")
-            finally:
-                self._running.discard(process.pid)
-                _kill_group(process.pid)
+                process = subprocess.Popen(
+                    arguments, stdin=standard_input, stdout=pipe, stderr=pipe, process_group=lifeline.group
+                )
+            except (OSError, ValueError) as problem:
+                return Answer(CRASH, str(problem))
+            # A program such as `timeout` leaves for a group of its own.
+            groups = {lifeline.group, process.pid}
+            with process:
+                self._running |= groups
+                try:
+                    output, errors = _outputs(process, self._timeout)
+                except subprocess.TimeoutExpired:
+                    return Answer(TIME_OUT, f"no answer within {self._timeout:g} s")
+                finally:
+                    self._running -= groups
+                    for group in groups:
+                        _kill_group(group)
         if process.returncode:
             last_words = errors.strip().rpartition("\n")[2][:100]
             return Answer(CRASH, f"status {process.returncode}: {last_words}".removesuffix(": "))

@@ -9,7 +9,7 @@ from enum import IntEnum
 from tuilab.agents.classify import classify
 from tuilab.agents.registry import built_in_agents
 from tuilab.scoring.corpus import Sample
-from tuilab.scoring.detector import Answer, Detector
+from tuilab.scoring.detector import STATES, Answer, Detector
 
 
 class Harm(IntEnum):
@@ -51,8 +51,19 @@ class Score:
         self.dialogs_called_idle = sum(mark.harm is Harm.ANSWERS_A_DIALOG for mark in self.missed)
         self.confusion = Counter((mark.sample.label.state, mark.answer.state) for mark in self.counted)
 
-    def passes(self, least_percent: float) -> bool:
-        return not self.dialogs_called_idle and self.percent >= least_percent
+    def failure(self, least_percent: float | None) -> str:
+        """Why the detector does not pass, if it does not."""
+        truths, answers = ({pair[side] for pair in self.confusion} for side in (0, 1))
+        unanswered = sum(mark.answer.state not in STATES for mark in self.missed)
+        if self.dialogs_called_idle:
+            return "a dialog was called idle"
+        if not self.right:
+            return "no screen was right"
+        if len(answers) == 1 < len(truths):
+            return f"every screen was called {answers.pop()}"
+        if least_percent is None:
+            return f"the detector gave no state for {unanswered} of the screens" if unanswered else ""
+        return f"the score is under --min {least_percent:g}%" if self.percent < least_percent else ""
 
 
 def needs_its_title(sample: Sample) -> bool:
@@ -60,7 +71,7 @@ def needs_its_title(sample: Sample) -> bool:
     label = sample.label
     if label.state != "busy" or label.agent not in built_in_agents():
         return False
-    return not classify(sample.capture(ansi=False), agent=label.agent).certain
+    return classify(sample.capture(ansi=False), agent=label.agent).needs_title
 
 
 def score(detector: Detector, samples: Sequence[Sample], jobs: int) -> Score:

@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 State = Literal["idle", "busy", "dialog", "exited", "unknown"]
+Problem = Literal["", "error", "limit", "login"]
 
 
 class Option(msgspec.Struct, frozen=True):
@@ -24,11 +25,33 @@ class Reading(msgspec.Struct, frozen=True):
     """The rows that decided."""
     keys: tuple[str, ...] = ()
     """The keys that answer the dialog at once, by their names in tmux."""
+    background: bool = False
+    """A sub-agent or a command works on behind the box."""
+    problem: Problem = ""
+    """The last turn failed, a limit was hit, or a login is needed."""
+    draft: str = ""
+    """The text in the box, as far as it shows. A placeholder or a suggestion is no draft."""
+    needs_title: bool = False
+    """It is not certain because no title was given."""
+
+    def __post_init__(self) -> None:
+        if self.state == "unknown":
+            msgspec.structs.force_setattr(self, "certain", False)
 
     @property
     def selected(self) -> str | None:
         """The label of the option that Enter would pick, if the capture shows it."""
         return next((option.label for option in self.options if option.selected), None)
+
+    @property
+    def details(self) -> list[str]:
+        """`background`, `problem` and `draft` in words."""
+        words = {
+            "work in the background": self.background,
+            f"problem: {self.problem}": self.problem,
+            f"draft: {self.draft!r}": self.draft,
+        }
+        return [text for text, is_set in words.items() if is_set]
 
     def __str__(self) -> str:
         return describe_state(self.state, self.kind)

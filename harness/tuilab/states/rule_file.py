@@ -1,9 +1,11 @@
 """Screen rules as they are written in TOML. docs/classifier.md describes each key."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
+
+from tuilab.states.reading import Problem, State
 
 LONGEST_GAP = 1000
 
@@ -22,12 +24,16 @@ class Gap(msgspec.Struct, forbid_unknown_fields=True):
 
 class Rule(msgspec.Struct, forbid_unknown_fields=True):
     name: str
-    state: Literal["idle", "busy", "dialog", "unknown"]
+    state: State
     rows: list[str | Gap] = []
     """Patterns for the last rows of the screen, top to bottom. Blank rows do not count."""
     title: str = ""
     needs_title: bool = False
     """With no title to look at, the answer is marked as not certain."""
+    certain: bool = True
+    """False where another state can look the same, title and all."""
+    background: bool = False
+    problem: Problem = ""
     kind: str = ""
     kinds: dict[str, str] = {}
     """Headings by kind. The nearest one above `rows` names the dialog."""
@@ -45,8 +51,32 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True):
             raise ValueError("a screen is idle only on evidence, so this rule needs `rows` or `title`")
 
 
+class Sign(msgspec.Struct, forbid_unknown_fields=True):
+    """Adds to the reading, whichever rule told the state."""
+
+    name: str
+    rows: Annotated[list[str | Gap], msgspec.Meta(min_length=1)]
+    background: bool = False
+    problem: Problem = ""
+
+    def __post_init__(self) -> None:
+        if not (self.background or self.problem):
+            raise ValueError("a sign needs `background = true` or a `problem`")
+
+
+class Draft(msgspec.Struct, forbid_unknown_fields=True):
+    box: str
+    """Searched for across rows, blank ones included. The group `draft` of the last match is the text."""
+    margin: str = ""
+    """What stands before the text in each further row."""
+    placeholder: str = ""
+    """Tells a placeholder where it is not faint, or the capture has no colours."""
+
+
 class RuleFile(msgspec.Struct, forbid_unknown_fields=True):
     rule: list[Rule]
+    sign: list[Sign] = []
+    draft: Draft | None = None
     parts: dict[str, list[str | Gap]] = {}
     """Runs of rows that several rules share, by name."""
     volatile: list[str] = []

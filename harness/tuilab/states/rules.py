@@ -4,42 +4,69 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tuilab.errors import UsageError
+from tuilab.states.draft import DraftReader
 from tuilab.states.highlight import highlighted
+from tuilab.states.pattern import Match, Pattern, TooSlow
 from tuilab.states.reading import Option, Reading
+from tuilab.states.rows import Rows
 from tuilab.states.rule_file import Mistake, Rule, RuleFile, compiled
-from tuilab.states.shape import Rows, Shape
+from tuilab.states.shape import Items, Shape
 from tuilab.terminal.screen import Screen
 
 __all__ = ["RuleFile", "Rules", "stable_rows"]
 
 _OPTION_GROUPS = {"label", "key", "shortcut", "marker"}
-_UNKNOWN = Reading("unknown")
+_MAY_MEAN_NO_BREAK_SPACE = re.compile(r"\xa0|\\(?:x[aA]0|u00[aA]0|N\{|s)")
+# As sh, bash, zsh, fish, oh-my-zsh, pure and starship draw it, in the first column.
+_SHELL_PROMPT = (
+    r"^(?:[\w~/\[(└╰].{0,300})?[$#]$|^[\w~/\[(].{0,300}(?:[^\d] |[^\W\d])%$|^[%❯λ]$|^➜  \S"
+    r"|^(?:\(\S+\) )?\[?[\w.-]+@[\w.-]+[: ].{0,300}[$#%>](?: |$)"
+)
+_SHARED_PARTS: dict[str, Items] = {"shell_prompt": [_SHELL_PROMPT]}
+# A suspended agent leaves the same.
+_AT_A_SHELL = Rule("a shell's prompt", "exited", [_SHELL_PROMPT], certain=False)
 
 
 class _CompiledRule:
-    def __init__(self, rule: Rule, parts: Mapping[str, Rows], key: str) -> None:
+    def __init__(self, rule: Rule, parts: Mapping[str, Items], key: str) -> None:
         self.rule = rule
         self.shape = Shape(rule.rows, parts, f"{key}.rows")
-        self.title = compiled(rule.title, f"{key}.title") if rule.title else None
-        self.kinds = {kind: compiled(text, f"{key}.kinds.{kind}") for kind, text in rule.kinds.items()}
-        self.option_row = compiled(rule.option_row, f"{key}.option_row")
-        self.option = compiled(rule.option, f"{key}.option") if rule.option else None
-        if self.option and not {"label"} <= self.option.groupindex.keys() <= _OPTION_GROUPS:
+        self.title = Pattern(rule.title, f"{key}.title") if rule.title else None
+        self.kinds = {kind: Pattern(text, f"{key}.kinds.{kind}") for kind, text in rule.kinds.items()}
+        self.option_row = Pattern(rule.option_row, f"{key}.option_row")
+        self.option = Pattern(rule.option, f"{key}.option") if rule.option else None
+        if self.option and not {"label"} <= self.option.groups <= _OPTION_GROUPS:
             problem = "needs a group (?P<label>…), and may have only `key`, `shortcut` and `marker` besides"
             raise Mistake(problem, f"{key}.option")
+        sources = [*self.shape.sources, rule.title, rule.option, rule.option_row, *rule.kinds.values()]
+        self.reads_no_break_spaces = any(map(_MAY_MEAN_NO_BREAK_SPACE.search, sources))
 
-    def read(self, screen: Screen, rows: Sequence[str]) -> Reading | None:
-        if self.title and not self.title.search(screen.title):
+    def read(self, rows: Rows) -> Reading | None:
+        if self.reads_no_break_spaces and rows.as_captured and (reading := self.read(rows.as_captured)):
+            return reading
+        if self.title and not self.title.search(rows.title):
             return None
         if (top := self.shape.top_in(rows)) is None:
             return None
         rule = self.rule
-        kind, top = self._heading_above(rows, top)
-        region = tuple(rows[top:])
-        options, keys = self._options(screen, region)
-        certain = bool(screen.title) or not rule.needs_title
-        return Reading(rule.state, kind, options, certain, rule.name, region, (*keys, *rule.keys))
+        kind, top = self._heading_above(rows.texts, top)
+        options, keys = self._options(rows, top)
+        needs_title = rule.needs_title and not rows.title
+        return Reading(
+            rule.state,
+            kind,
+            options,
+            certain=rule.certain and not needs_title,
+            rule=rule.name,
+            rows=tuple(rows.texts[top:]),
+            keys=(*keys, *rule.keys),
+            background=rule.background,
+            problem=rule.problem,
+            needs_title=needs_title,
+        )
 
     def _heading_above(self, rows: Sequence[str], top: int) -> tuple[str, int]:
         if self.kinds:
@@ -49,17 +76,17 @@ class _CompiledRule:
                         return kind, index
         return self.rule.kind, top
 
-    def _options(self, screen: Screen, region: Sequence[str]) -> tuple[tuple[Option, ...], list[str]]:
+    def _options(self, rows: Rows, top: int) -> tuple[tuple[Option, ...], list[str]]:
         """With the keys that they show."""
         if not self.option:
             return (), []
         found = [
             (match, index)
-            for index, row in enumerate(region)
+            for index, row in enumerate(rows.texts[top:], top)
             if self.option_row.search(row)
-            for match in self.option.finditer(row)
+            for match in self.option.find_all(row)
         ]
-        lit = _highlighted(screen, region, found) if self.rule.highlight and found else None
+        lit = _highlighted(rows, found) if self.rule.highlight and found and rows.styled else None
         groups = [match.groupdict("") for match, _ in found]
         options = tuple(
             Option(one["label"], one.get("key", ""), index == lit or bool(one.get("marker")))
@@ -68,38 +95,56 @@ class _CompiledRule:
         return options, [key for one in groups for name in ("key", "shortcut") if (key := one.get(name))]
 
 
-def _highlighted(
-    screen: Screen, region: Sequence[str], found: Sequence[tuple[re.Match[str], int]]
-) -> int | None:
-    numbers = [number for number, row in enumerate(screen.rows) if row][-len(region) :]
-    ground = (len(region[-1]) - len(region[-1].lstrip(" ")), numbers[-1])
-    return highlighted(
-        screen.ansi, [(match.start("label"), numbers[index]) for match, index in found], ground
-    )
+def _highlighted(rows: Rows, found: Sequence[tuple[Match, int]]) -> int | None:
+    ground = (len(rows.texts[-1]) - len(rows.texts[-1].lstrip(" ")), rows.numbers[-1])
+    labels = [(match.start("label"), rows.numbers[index]) for match, index in found]
+    return highlighted(rows.styled, labels, ground)
 
 
 class Rules:
-    """The first rule that matches decides. With none, the state is `unknown`."""
+    """The first rule that matches decides. With none, the state is `unknown`, or `exited` at a shell."""
 
     def __init__(self, source: RuleFile, path: Path | str = "screen rules") -> None:
+        parts = _SHARED_PARTS | source.parts
         try:
             self._rules = [
-                _CompiledRule(rule, source.parts, f"rule[{index}]") for index, rule in enumerate(source.rule)
+                _CompiledRule(rule, parts, f"rule[{index}]")
+                for index, rule in enumerate([*source.rule, _AT_A_SHELL])
             ]
+            self._signs = [
+                (sign, Shape(sign.rows, parts, f"sign[{index}].rows"))
+                for index, sign in enumerate(source.sign)
+            ]
+            self._draft = DraftReader(source.draft) if source.draft else None
             for name, rows in source.parts.items():
-                Shape(rows, source.parts, f"parts.{name}")
+                Shape(rows, parts, f"parts.{name}")
             for index, pattern in enumerate(source.volatile):
                 compiled(pattern, f"volatile[{index}]")
         except Mistake as mistake:
             raise UsageError(f"{path}: {mistake}") from None
+        self._path = path
         self.volatile = source.volatile
 
     def read(self, screen: Screen) -> Reading:
-        rows = list(filter(None, screen.rows))
-        for rule in self._rules:
-            if reading := rule.read(screen, rows):
-                return reading
-        return _UNKNOWN
+        rows = Rows.of(screen)
+        try:
+            for rule in self._rules:
+                if reading := rule.read(rows):
+                    return (
+                        reading if reading.state in ("unknown", "exited") else self._detailed(reading, rows)
+                    )
+        except TooSlow as problem:
+            raise UsageError(f"{self._path}: {problem}") from None
+        return Reading("unknown")
+
+    def _detailed(self, reading: Reading, rows: Rows) -> Reading:
+        background, problem = reading.background, reading.problem
+        for sign, shape in self._signs:
+            if shape.top_in(rows) is not None:
+                background, problem = background or sign.background, problem or sign.problem
+        # In a dialog, the row of the selected option can look just like the box.
+        draft = self._draft.read(rows) if self._draft and reading.state != "dialog" else ""
+        return replace(reading, background=background, problem=problem, draft=draft)
 
 
 def stable_rows(text: str, volatile: Iterable[str]) -> list[str]:

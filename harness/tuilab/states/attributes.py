@@ -1,0 +1,33 @@
+"""Looks up the style of a few characters in a raw capture.
+
+`Screen.cells` would style them all, at ten times the cost.
+"""
+
+from collections.abc import Sequence
+
+from tuilab.terminal.escapes import ESCAPE, ESCAPE_OR_TEXT
+from tuilab.terminal.styles import changes_by
+
+Position = tuple[int, int]
+"""The index of a character in its row's text, and the row."""
+
+
+def attribute_at(rows: Sequence[str], place: Position, name: str) -> str | bool:
+    """One attribute of `Style`. False where nothing has set it."""
+    remaining, row = place
+    if row >= len(rows):
+        return False
+    escapes = []
+    for part in ESCAPE_OR_TEXT.finditer(rows[row]):
+        if part[1]:
+            escapes.append(part[1])
+        elif (remaining := remaining - len(part[0])) < 0:
+            break
+    # A style carries over from one row of a capture to the next.
+    while True:
+        for escape in reversed(escapes):
+            if name in (changes := changes_by(escape)):
+                return changes[name]
+        if (row := row - 1) < 0:
+            return False
+        escapes = ESCAPE.findall(rows[row])

@@ -1,0 +1,50 @@
+"""A screen's rows, as rules see them."""
+
+from functools import cached_property
+
+from tuilab.states.attributes import attribute_at
+from tuilab.states.pattern import Pattern
+from tuilab.terminal.screen import Screen
+
+_NO_BREAK_SPACES = "\xa0\u2007\u202f"
+
+
+class Rows:
+    def __init__(self, screen: Screen, captured: Screen | None = None) -> None:
+        self._screen, self._captured = screen, captured
+        self.title = screen.title
+        self.with_blanks = screen.rows
+        self.texts = list(filter(None, self.with_blanks))
+
+    @classmethod
+    def of(cls, screen: Screen) -> "Rows":
+        """A browser turns the spaces of a pasted capture into no-break ones, so all count as plain."""
+        ansi, title = screen.ansi, screen.title
+        for space in _NO_BREAK_SPACES:
+            ansi, title = ansi.replace(space, " "), title.replace(space, " ")
+        return (
+            cls(screen) if (ansi, title) == (screen.ansi, screen.title) else cls(Screen(ansi, title), screen)
+        )
+
+    @cached_property
+    def as_captured(self) -> "Rows | None":
+        """With their no-break spaces, for a rule that asks for one. None if there are none."""
+        return Rows(self._captured) if self._captured else None
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        """The place on the screen of each of `texts`."""
+        return [number for number, row in enumerate(self.with_blanks) if row]
+
+    @cached_property
+    def styled(self) -> list[str]:
+        """All rows with their escape sequences. Empty for a plain capture."""
+        return self._screen.ansi.split("\n") if "\x1b" in self._screen.ansi else []
+
+    def match(self, pattern: Pattern, index: int) -> bool:
+        """A model can write any words, but no faint ones. Where styles show, a group `faint` must be so."""
+        if not (match := pattern.search(self.texts[index])):
+            return False
+        if "faint" not in pattern.groups or not match["faint"] or not self.styled:
+            return True
+        return bool(attribute_at(self.styled, (match.start("faint"), self.numbers[index]), "faint"))
