@@ -87,7 +87,7 @@ print(*sys.modules)
     loaded = subprocess.run(
         [sys.executable, "-c", program], env={"PATH": ""}, capture_output=True, check=True
     )
-    heavy = ("tuilab.runner", "tuilab.lab", "tuilab.sandbox.tmux", "psutil", "pyte", "click", "subprocess")
+    heavy = ("tuilab.runner", "tuilab.lab", "tuilab.terminal.tmux", "psutil", "pyte", "click", "subprocess")
     assert [name for name in loaded.stdout.decode().split() if name.startswith(heavy)] == []
 
 

@@ -218,5 +218,5 @@ def test_a_tmux_that_cannot_start_gives_its_reason(tmp_path, monkeypatch):
     (tmp_path / "tmux").write_text('#!/bin/sh\n[ "$1" = -V ] && echo tmux 3.4 || echo no ptys >&2\n')
     (tmp_path / "tmux").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(TuilabError, match="tmux did not start: no ptys"):
-        Enclosure()
+    with pytest.raises(TuilabError, match="tmux did not start: no ptys"), Enclosure() as enclosure:
+        enclosure.tmux()

@@ -9,7 +9,7 @@ import pytest
 from terminal_support import alive, tmux_server
 
 from tuilab.errors import TuilabError, WaitTimedOut
-from tuilab.sandbox import control
+from tuilab.terminal import control
 
 
 @pytest.mark.parametrize("habit", ["waits", "ignores", "glances"])

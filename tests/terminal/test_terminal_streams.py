@@ -5,7 +5,7 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tuilab.sandbox.control import Reply, ReplyParser
+from tuilab.terminal.control import Reply, ReplyParser
 from tuilab.terminal.output import OutputScanner
 
 seeded = settings(derandomize=True, deadline=None, database=None)

@@ -1,4 +1,4 @@
-"""Which processes are in an enclosure, and whether they are doing anything."""
+"""Which processes are in a sandbox, and whether they are doing anything."""
 
 import sys
 import threading
@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import psutil
 
-from tuilab.errors import TuilabError
 from tuilab.sandbox.inside import procfs
 from tuilab.sandbox.launch import Launch, Level
 
@@ -19,24 +18,35 @@ class Census:
         self._cpu_times: dict[int, float] = {}
         self._last_working: str | None = None
         self._reaper = launch.pid
-        self._server = self._client = -1
-        with suppress(TuilabError):  # The programs can outlive tmux.
-            pids = launch.control.run("display-message -p '#{pid} #{client_pid}'")[0].split()
-            self._server, self._client = map(int, pids)
         if launch.level is Level.NAMESPACES:
-            # tmux knows only the numbers that its processes have inside the namespace.
             self._reaper = next(iter(procfs.children(launch.pid)), launch.pid)
-            outer = {_innermost_pid(pid): pid for pid in procfs.children(self._reaper)}
-            self._server, self._client = outer.get(self._server, -1), outer.get(self._client, -1)
+        self._helpers: set[psutil.Process] = set()
+        self._parents_of_helpers: set[psutil.Process] = set()
+
+    def find(self, inner_pid: int) -> psutil.Process | None:
+        """The process that has this number inside the sandbox, where a namespace numbers them anew."""
+        renumbered = self._launch.level is Level.NAMESPACES
+        for pid in self._parents() if renumbered else [inner_pid]:
+            if not renumbered or _innermost_pid(pid) == inner_pid:
+                with suppress(psutil.Error):
+                    return psutil.Process(pid)
+        return None
+
+    def count_as_helper(self, inner_pid: int, with_children: bool) -> None:
+        if process := self.find(inner_pid):
+            self._helpers.add(process)
+            if with_children:
+                self._parents_of_helpers.add(process)
 
     def programs(self) -> list[psutil.Process]:
-        """All but tmux and its own children, which are the panes' supervisors."""
+        """All but the helpers."""
         found = []
+        parents_of_helpers = {one.pid for one in self._parents_of_helpers if one.is_running()}
         for pid, parent in self._parents().items():
-            if pid not in (self._server, self._client) and parent != self._server:
+            if parent not in parents_of_helpers:
                 with suppress(psutil.Error):
                     process = psutil.Process(pid)
-                    if process.status() != psutil.STATUS_ZOMBIE:
+                    if process not in self._helpers and process.status() != psutil.STATUS_ZOMBIE:
                         found.append(process)
         return found
 

@@ -1,4 +1,4 @@
-"""The environment that programs in an enclosure start with. Of the caller's, only PATH can get in."""
+"""The environment that programs in a sandbox start with. Of the caller's, only PATH can get in."""
 
 import functools
 import os
@@ -22,6 +22,13 @@ def base_environment(root: Path, home: Path, tmp: Path, isolated: bool) -> dict[
         "PATH": SYSTEM_PATH if isolated else os.environ.get("PATH", SYSTEM_PATH),
         VARIABLE: str(root),
     }
+
+
+def own_environment(root: Path) -> dict[str, str]:
+    """For tuilab's own helpers."""
+    # Some builds of Python and other tools find their libraries only through this.
+    inherited = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
+    return inherited | {"PATH": os.defpath, "LANG": LOCALE, "HOME": str(root), VARIABLE: str(root)}
 
 
 def proxy_environment(port: int) -> dict[str, str]:

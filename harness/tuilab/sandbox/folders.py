@@ -1,4 +1,4 @@
-"""An enclosure's folder: made under a lock that lasts as long as its owner, and swept up if abandoned."""
+"""A sandbox's folder: made under a lock that lasts as long as its owner, and swept up if abandoned."""
 
 import fcntl
 import os

@@ -3,8 +3,8 @@
 import subprocess
 
 from tuilab.errors import TuilabError, UsageError
-from tuilab.sandbox.tmux import tmux_path
 from tuilab.terminal.screen import Screen
+from tuilab.terminal.tmux import tmux_path
 
 _TIME_LIMIT = 10
 # Until a program sets a title, tmux gives the host's name.

@@ -1,6 +1,6 @@
 """Takes a `Screen` of a tmux pane, and makes it the same whatever the version of tmux."""
 
-from tuilab.sandbox.control import Control
+from tuilab.terminal.control import Control
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.styles import without_unseen_spaces
 

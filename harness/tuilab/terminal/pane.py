@@ -9,13 +9,13 @@ from contextlib import ExitStack, suppress
 from typing import TypeVar
 
 from tuilab.errors import TuilabError, UsageError
-from tuilab.sandbox.control import PATIENCE
 from tuilab.sandbox.interpreter import inside_command
-from tuilab.sandbox.tmux import quote
 from tuilab.terminal.capture import UNTITLED, Camera
+from tuilab.terminal.control import PATIENCE
 from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.output import BACKLOG_WRITE, Output
 from tuilab.terminal.screen import Screen
+from tuilab.terminal.tmux import quote
 
 T = TypeVar("T")
 

@@ -1,4 +1,4 @@
-"""Starts tmux, and ends everything under it once the lifeline, a socket to the harness, has closed.
+"""Starts programs, and ends everything under them once the lifeline, a socket to the harness, has closed.
 
 The kernel closes the lifeline however the harness ends, so SIGKILL needs no special case.
 """
@@ -10,11 +10,8 @@ import os
 import sys
 
 from .removal import remove_root
-from .tap import send_descriptor
-
-READY = b"ready"
-CLOSE = b"c"
-ENDED = b"\0"
+from .server import Server
+from .wire import ENDED
 
 
 class Order:
@@ -24,10 +21,7 @@ class Order:
     root: str
     isolated: bool
     offline: bool
-    read_only: list[str]
-    tmux: list[str]
     lifeline: int
-    control: int
     lock: int
     libraries: list[str]
 
@@ -35,7 +29,7 @@ class Order:
 def main(encoded_order: str) -> None:
     order = Order()
     vars(order).update(marshal.loads(bytes.fromhex(encoded_order)))
-    for descriptor in (order.lifeline, order.control, order.lock):
+    for descriptor in (order.lifeline, order.lock):
         os.set_inheritable(descriptor, False)
     # A CI runner that signals a whole process tree must not stop the clean-up.
     for number in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
@@ -68,17 +62,15 @@ def in_namespaces(order: Order, lifeline: _socket.socket) -> None:
 
     linux.unshare_processes(order.isolated)
     if first := os.fork():
-        os.close(order.control)
         # The kernel kills the namespace when its first process exits, and only then reports that exit.
         os.waitpid(first, 0)
         return
     try:
         linux.unshare_mounts()
-        if order.isolated:
-            linux.make_tmp_private(order.root, order.read_only)
+        real_tmp = linux.make_tmp_private(order.root) if order.isolated else None
         if order.isolated and order.offline:
             linux.unshare_network()
-        serve(order, lifeline)
+        Server(lifeline, real_tmp).serve()
     except OSError as error:
         complain(lifeline, error)
     finally:
@@ -90,7 +82,7 @@ def as_subreaper(order: Order, lifeline: _socket.socket) -> None:
 
     linux.adopt_orphans()
     try:
-        serve(order, lifeline)
+        Server(lifeline).serve()
     finally:
         # Only children are signalled: the PID of a child cannot be reused before it is waited for.
         # Their own children are then adopted, and go in the next round.
@@ -107,7 +99,7 @@ def as_subreaper(order: Order, lifeline: _socket.socket) -> None:
 
 def by_marker(order: Order, lifeline: _socket.socket) -> None:
     try:
-        serve(order, lifeline)
+        Server(lifeline).serve()
     finally:
         if harness_is_gone(lifeline):
             sys.path += order.libraries
@@ -116,40 +108,10 @@ def by_marker(order: Order, lifeline: _socket.socket) -> None:
             MarkedProcesses(order.root, os.getpid()).end()
 
 
-def serve(order: Order, lifeline: _socket.socket) -> None:
-    """Start tmux, and return when the harness is done or gone."""
-    streams = [(os.POSIX_SPAWN_DUP2, order.control, stream) for stream in (0, 1, 2)]
-    _signal.signal(_signal.SIGCHLD, reap)
-    try:
-        os.posix_spawn(order.tmux[0], order.tmux, os.environ, file_actions=streams, setsigmask=())
-        os.close(order.control)
-        if order.isolated:
-            listener = _socket.socket()
-            listener.bind(("127.0.0.1", 0))
-            listener.listen(128)
-            send_descriptor(lifeline, READY, listener.fileno())
-            listener.close()
-        else:
-            lifeline.send(READY)
-        lifeline.recv(1, _socket.MSG_PEEK)
-    except ConnectionError:
-        pass
-    finally:
-        _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
-
-
 def complain(lifeline: _socket.socket, error: OSError) -> None:
     try:
         lifeline.send(str(error).encode(errors="replace"))
     except ConnectionError:
-        pass
-
-
-def reap(*_: object) -> None:
-    try:
-        while os.waitpid(-1, os.WNOHANG)[0]:
-            pass
-    except ChildProcessError:
         pass
 
 

@@ -58,24 +58,57 @@ def unshare_network() -> None:
     handle.close()
 
 
-def make_tmp_private(writable: str, read_only: list[str]) -> None:
-    """Put an empty /tmp over the real one, and show the given paths through it."""
-    # Sorted, so that no mount hides one that lies below it.
-    sources = {path: os.open(path, os.O_RDONLY) for path in sorted([writable, *read_only])}
+def make_tmp_private(root: str) -> int:
+    """Put an empty /tmp over the real one, and return a descriptor of the real one."""
+    real_tmp = os.open("/tmp", os.O_PATH)
     mount("tmpfs", "/tmp", NO_SUID | NO_DEVICES, "tmpfs")
-    for path, descriptor in sources.items():
-        source = f"/proc/self/fd/{descriptor}"
-        if os.path.isdir(source):
-            os.makedirs(path, exist_ok=True)
-        elif not os.path.exists(path):
-            os.makedirs(path.rpartition("/")[0], exist_ok=True)
-            os.close(os.open(path, os.O_CREAT))
-        mount(source, path, BIND | RECURSIVE)
-        os.close(descriptor)
-        if path != writable:
-            # A user namespace may not drop a restriction that the mount came with.
-            kept = os.statvfs(path).f_flag & (NO_SUID | NO_DEVICES | NO_EXEC)
-            mount("none", path, REMOUNT | BIND | READ_ONLY | kept)
+    show(root, True, real_tmp)
+    return real_tmp
+
+
+def show(path: str, writable: bool, real_tmp: int | None) -> None:
+    """Mount the real `path` in its own place."""
+    source = path
+    if real_tmp is not None and f"{path}/".startswith("/tmp/"):
+        source = f"/proc/self/fd/{real_tmp}{path.removeprefix('/tmp')}"
+    # The private /tmp is itself a mount on the real one, and must not come along.
+    _bind(source, path, 0 if path == "/tmp" else RECURSIVE)
+    # A user namespace may not drop a restriction that the mount came with.
+    flags = os.statvfs(path).f_flag
+    if writable == bool(flags & READ_ONLY):
+        kept = flags & (NO_SUID | NO_DEVICES | NO_EXEC)
+        mount("none", path, REMOUNT | BIND | kept | (0 if writable else READ_ONLY))
+
+
+def hide(path: str) -> None:
+    """A folder becomes empty. A file is gone, since an empty one would not parse."""
+    if os.path.isdir(path):
+        mount("tmpfs", path, READ_ONLY, "tmpfs")
+        return
+    if not os.path.lexists(path):
+        return
+    folder, name = os.path.split(path)
+    others = set(os.listdir(folder)) - {name}
+    real = os.open(folder, os.O_PATH)
+    try:
+        mount("tmpfs", folder, 0, "tmpfs")
+        os.chmod(folder, os.stat(real).st_mode & 0o7777)
+        for other in others:
+            if os.path.islink(source := f"/proc/self/fd/{real}/{other}"):
+                os.symlink(os.readlink(source), f"{folder}/{other}")
+            else:
+                _bind(source, f"{folder}/{other}", RECURSIVE)
+    finally:
+        os.close(real)
+
+
+def _bind(source: str, target: str, flags: int) -> None:
+    if os.path.isdir(source):
+        os.makedirs(target, exist_ok=True)
+    elif not os.path.exists(target):
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        os.close(os.open(target, os.O_CREAT))
+    mount(source, target, BIND | flags)
 
 
 def mount(source: str, target: str, flags: int, kind: str = "") -> None:

@@ -1,4 +1,4 @@
-"""Finds an enclosure's processes where the kernel does not keep them together."""
+"""Finds a sandbox's processes where the kernel does not keep them together."""
 
 import os
 import time
@@ -12,7 +12,7 @@ VARIABLE = "TUILAB_ENCLOSURE"
 
 
 class MarkedProcesses:
-    """Those that inherited the enclosure's variable, with their descendants and the rest of their sessions.
+    """Those that inherited the sandbox's variable, with their descendants and the rest of their sessions.
 
     A process stays known once seen. psutil tells processes apart by start time too, so a reused PID is safe.
     """

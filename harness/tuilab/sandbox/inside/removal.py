@@ -1,4 +1,4 @@
-"""Removes an enclosure's folders."""
+"""Removes a sandbox's folders."""
 
 import os
 import stat
@@ -6,7 +6,7 @@ import stat
 MARKER = ".tuilab-enclosure"
 SECRETS = "secrets"
 OUTSIDE = "outside"
-"""A folder of links to the files elsewhere that are the enclosure's too."""
+"""A folder of links to the files elsewhere that are the sandbox's too."""
 
 
 def remove_root(root: str) -> None:

@@ -7,9 +7,6 @@ import sys
 def main(address: str) -> None:
     harness = _socket.socket(_socket.AF_UNIX)
     harness.connect(address)
-    send_descriptor(harness, b"tap", 0)
-
-
-def send_descriptor(channel: _socket.socket, message: bytes, descriptor: int) -> None:
-    rights = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptor.to_bytes(4, sys.byteorder))
-    channel.sendmsg([message], [rights])
+    harness.sendmsg([b"tap"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, (0).to_bytes(4, sys.byteorder))])
+    # macOS may shut a socket whose only reference is in flight, so this one is kept until it has arrived.
+    harness.recv(1)

@@ -1,0 +1,54 @@
+"""Chooses the level of containment."""
+
+import os
+import sys
+from pathlib import Path
+
+from tuilab.errors import TuilabError, UsageError
+from tuilab.sandbox.launch import Launch, Level, LevelUnavailable
+
+SETTING = "TUILAB_CONTAINMENT"
+
+
+def chosen_level() -> Level:
+    """The best level that works on this machine, or the one that TUILAB_CONTAINMENT names."""
+    if (key := (_candidates(), True, True)) not in _proven:
+        launch = launch_at_best(isolated=True, offline=True)
+        launch.end_processes()
+        launch.release()
+    return _proven[key]
+
+
+def _candidates() -> tuple[Level, ...]:
+    # Both upper levels list a process's children through /proc.
+    has_proc = sys.platform == "linux" and Path("/proc/thread-self/children").exists()
+    possible = tuple(Level) if has_proc else (Level.PORTABLE,)
+    if not (name := os.environ.get(SETTING, "").strip().lower()):
+        return possible
+    if name not in tuple(Level):
+        raise UsageError(f"{SETTING} is {os.environ[SETTING]!r}; it must be one of: {', '.join(Level)}")
+    if name not in possible:
+        raise TuilabError(f"{SETTING} asks for {name}, which needs Linux with /proc/PID/task/TID/children")
+    return (Level(name),)
+
+
+_proven: dict[tuple[tuple[Level, ...], bool, bool], Level] = {}
+
+
+def launch_at_best(isolated: bool, offline: bool) -> Launch:
+    """Launching is the probe, so a machine where the best level works pays for no other."""
+    candidates = _candidates()
+    proven = _proven.get(key := (candidates, isolated, offline))
+    for level in [proven] if proven else candidates:
+        try:
+            launch = Launch(level, isolated, offline)
+        except LevelUnavailable as error:
+            # A level that can work here is never given up quietly: that would open the network.
+            if proven:
+                raise TuilabError(f"cannot set up a sandbox at the level {level}: {error}") from None
+            reason = str(error)
+        else:
+            _proven[key] = level
+            return launch
+    advice = f" Unset {SETTING} to get the best level that does." if os.environ.get(SETTING) else ""
+    raise TuilabError(f"the containment level {candidates[-1]} does not work here ({reason}).{advice}")

@@ -1,0 +1,42 @@
+"""A private tmux server in a sandbox."""
+
+import socket
+from pathlib import Path
+
+from tuilab.sandbox.environment import own_environment
+from tuilab.sandbox.sandbox import Sandbox
+from tuilab.terminal.control import Control
+from tuilab.terminal.tmux import tmux_path, tmux_version
+
+# A control client stays only while it is attached, so it has a session of its own that does nothing.
+IDLE_SESSION = ["new-session", "-f", "no-output", "-x", "2", "-y", "2", "/bin/sh", "-c", "read _"]
+
+
+class TmuxServer:
+    """`settings` is the whole of its configuration. It ends with the sandbox."""
+
+    def __init__(self, sandbox: Sandbox, name: str, settings: str) -> None:
+        tmux_version()
+        tmux = Path(tmux_path())
+        sandbox.show_tools(tmux, tmux.parent.parent)
+        self.socket = sandbox.root / name
+        configuration = sandbox.root / f"{name}.conf"
+        configuration.write_text(settings, "utf-8")
+        connection, far_end = socket.socketpair()
+        sandbox.after_close(connection.close)
+        with far_end:
+            far_end.setblocking(True)  # whatever `socket.setdefaulttimeout` says
+            client = sandbox.spawn(
+                [tmux, "-u", "-S", self.socket, "-f", configuration, "-C", *IDLE_SESSION],
+                env=dict.fromkeys(sandbox.environment) | own_environment(sandbox.root),
+                cwd="/",
+                stdin=far_end,
+                stdout=far_end,
+                stderr=far_end,
+            )
+        self.control = Control(connection)
+        self.control.await_greeting()
+        (server_pid,) = self.control.run("display-message -p '#{pid}'")
+        sandbox.count_as_helper(client.inner_pid)
+        # Its children are the panes' supervisors.
+        sandbox.count_as_helper(int(server_pid), with_children=True)
