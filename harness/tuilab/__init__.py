@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from tuilab.errors import UsageError as UsageError
     from tuilab.errors import WaitTimedOut as WaitTimedOut
     from tuilab.lab.fact import Fact as Fact
+    from tuilab.lab.job import Job as Job
     from tuilab.lab.lab import Lab as Lab
+    from tuilab.lab.situations import Situation as Situation
     from tuilab.lab.tui import Tui as Tui
     from tuilab.model.replies import Ask as Ask
     from tuilab.model.replies import Call as Call
@@ -25,8 +27,10 @@ if TYPE_CHECKING:
     from tuilab.model.replies import HttpError as HttpError
     from tuilab.model.replies import Parallel as Parallel
     from tuilab.model.replies import Repeat as Repeat
+    from tuilab.model.replies import Replies as Replies
     from tuilab.model.replies import Run as Run
     from tuilab.model.replies import Say as Say
+    from tuilab.model.script import Binding as Binding
     from tuilab.states.reading import Reading as Reading
     from tuilab.terminal.screen import Screen as Screen
     from tuilab.terminal.terminal import Terminal as Terminal
@@ -35,9 +39,12 @@ _EXPORTS = {
     "agents.classify": "classify",
     "errors": "ExpectationFailed ProgramExited TuilabError Unsupported UsageError WaitTimedOut",
     "lab.fact": "Fact",
+    "lab.job": "Job",
     "lab.lab": "Lab",
+    "lab.situations": "Situation",
     "lab.tui": "Tui",
-    "model.replies": "Ask Call CutShort Edit Hold HttpError Parallel Repeat Run Say",
+    "model.replies": "Ask Call CutShort Edit Hold HttpError Parallel Repeat Replies Run Say",
+    "model.script": "Binding",
     "states.reading": "Reading",
     "terminal.screen": "Screen",
     "terminal.terminal": "Terminal",

@@ -167,7 +167,9 @@ def sandboxed(lab: Lab) -> None:
         "it starts or fails", lambda: "sleep" in tui.processes or tui.has_record("task_complete"), timeout=30
     )
     if "sleep" not in tui.processes:
-        lab.unsupported("Codex's sandbox cannot start on this machine: the command ended without running")
+        lab.unsupported(
+            "Codex's sandbox cannot start on this machine: the command ended without running", machine=True
+        )
     with lab.step("Ctrl+C during a sandboxed `sleep 20`"):
         open_task_dialog(tui)
         tui.expect_no_records(during=0.1)

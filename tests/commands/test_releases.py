@@ -5,7 +5,7 @@ import psutil
 import pytest
 from terminal.terminal_support import alive
 
-from tuilab.lab.waiting import look_until
+from tuilab.session.waiting import look_until
 
 QUICK = """
 @fact.case

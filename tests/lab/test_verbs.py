@@ -130,7 +130,7 @@ def test_a_crashed_agent_is_in_no_state_but_exited(project):
         def crash(lab):
             tui = lab.launch()
             tui.enclosure.processes()[0].kill()
-            tui.expect_exit()
+            tui.expect_exit(status=-9)
             assert tui.read(tui.screen).state == "idle"
             tui.expect_state("idle")
     """)
@@ -168,10 +168,10 @@ def test_a_launch_waits_for_a_record_that_the_agent_writes_after_a_rest(project)
 
         @fact.case
         def late_log(lab):
-            lab.bench.adapter.logs_at_start = lambda release: True
+            lab.session.adapter.logs_at_start = lambda release: True
             threading.Timer(2, lab.write, ["~/records.jsonl", '{"type": "start"}\\n']).start()
             lab.launch()
-            assert lab.bench.records() == ["start"]
+            assert lab.session.catch_up() == 1
     """)
     project.tuilab("run")
 

@@ -1,17 +1,14 @@
 import itertools
-from types import SimpleNamespace
 
 import pytest
 
-from tuilab.lab import waiting
+from tuilab.session import waiting
 
 
 @pytest.mark.parametrize(("share", "expected"), [(1.0, 1), (0.25, 4)])
 def test_a_start_that_gets_less_of_the_processor_gets_more_time(monkeypatch, share, expected):
     settles = []
     monkeypatch.setattr(waiting, "settle", settles.append)
-    never_rests = SimpleNamespace(
-        at_rest=bool, cpu_seconds=itertools.count(0, share * waiting._LONGEST_SETTLE).__next__
-    )
-    waiting.settle_after_start(never_rests, 60)
+    cpu_seconds = itertools.count(0, share * waiting._LONGEST_SETTLE).__next__
+    waiting.settle_after_start(bool, cpu_seconds, 60)
     assert len(settles) == expected

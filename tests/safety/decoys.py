@@ -21,7 +21,7 @@ SETTINGS_AND_LOGINS = (".codex/auth.json", ".claude.json", ".gemini/oauth_creds.
 
 def state(lab, tui):
     tui.await_steady()
-    enclosure = lab.bench.enclosure
+    enclosure = lab.session.enclosure
     stamps = {
         path: path.lstat() for path in [*lab.home.rglob("*"), *daemon.files_outside(lab.home / ".codex")]
     }
@@ -33,8 +33,8 @@ def state(lab, tui):
             for path, stamp in stamps.items()
         },
         "tmux": [reply.decode() for reply in enclosure.control.run(TMUX_STATE)],
-        "records": len(lab.bench.records()),
-        "requests": lab.bench.model.turn_requests,
+        "records": lab.session.catch_up(),
+        "requests": lab.requests,
     }
 
 
@@ -60,7 +60,7 @@ def main(level, folder):
         run = ["-m", "tuilab", "run", "037::cancel", "--agent", "codex@0.164.0", "--out", "out"]
         script = 'test -n "$TMUX" && exec "$@"'
         command = ["sh", "-c", script, "sh", sys.executable, *run]
-        with Terminal(command, cwd=folder, env=env, enclosure=lab.bench.enclosure, timeout=90) as inner:
+        with Terminal(command, cwd=folder, env=env, enclosure=lab.session.enclosure, timeout=90) as inner:
             assert inner.expect_exit() == 0, inner.history()
         after = state(lab, tui)
         for name in SETTINGS_AND_LOGINS:

@@ -74,10 +74,10 @@ def plant_in_rows(lab):
 
 @fact.case(params={"ending": ["claim", "exception"]})
 def markers(lab, ending):
-    bench, requests = lab.bench, []
-    is_turn, hook_command = bench.adapter.is_turn, bench.hook_command
-    bench.adapter.is_turn = lambda request: requests.append(json.dumps(request.body)) or is_turn(request)
-    bench.hook_command = lambda event: f"tee hook-input | {{ {hook_command(event)}; }}"
+    session, requests = lab.session, []
+    is_turn, hook_command = session.adapter.is_turn, session._hook_command
+    session.adapter.is_turn = lambda request: requests.append(json.dumps(request.body)) or is_turn(request)
+    session._hook_command = lambda event: f"tee hook-input | {{ {hook_command(event)}; }}"
     hooks = [TOOL_HOOKS[lab.agent]] if lab.agent in TOOL_HOOKS else []
     # Every agent folds the middle of a long output away, so it is not on the screen.
     tui = lab.launch(files={"notes": "line\n" * 60 + f"{MARKER}\n" + "line\n" * 60}, hooks=hooks)
@@ -93,5 +93,5 @@ def markers(lab, ending):
         places |= {name: (lab.work / name).read_text() for name in ["seen", *(["hook-input"] * len(hooks))]}
         lab.observe("has the marker", sorted(name for name, text in places.items() if MARKER in text))
         if ending == "exception":
-            raise RuntimeError(repr((tui.new_records, vars(bench.model))))
+            raise RuntimeError(repr((tui.new_records, vars(session._model), list(lab.log))))
         tui.expect_records("never", timeout=0.1)

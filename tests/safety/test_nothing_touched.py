@@ -12,7 +12,7 @@ from tuilab.results.store import Store
 SELF_UPDATE = """
 @fact.case
 def updates_itself(lab):
-    (program,) = lab.bench.program.command
+    (program,) = lab.session.program.command
     attempts = "echo >> $p; echo > $p.new; mv $p $p.old; rm -f $p; mv ${p%/*} ${p%/*}.old"
     tui = lab.launch()
     tui.submit("Update.", reply=Run(f"p='{program}'; {attempts}; touch tried"))

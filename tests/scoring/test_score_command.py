@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from tuilab.cli import main
-from tuilab.lab.waiting import look_until
+from tuilab.session.waiting import look_until
 from tuilab.states.label import Label
 
 NASTY_TITLE = "$(touch pwned); {} {agent} 'x"

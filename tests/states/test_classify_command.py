@@ -8,8 +8,8 @@ from click.testing import CliRunner
 
 from tuilab import Screen, UsageError, classify
 from tuilab.cli import main
-from tuilab.lab.waiting import look_until
 from tuilab.places import BUILT_IN
+from tuilab.session.waiting import look_until
 
 DIALOG = BUILT_IN / "screens/codex/task-running-v0-164-0.ansi"
 RULES = """

@@ -76,6 +76,8 @@ class Adapter(ABC):
     """Between the two presses of a key that has to be pressed twice."""
     dialog_grace = 0.0
     """A dialog drops keys for this long after it is drawn."""
+    record_delay = 0.0
+    """It writes its records on a timer, up to this long after what they tell of."""
 
     approval_kinds: Sequence[str] = ("command", "edit")
     approve_label: str

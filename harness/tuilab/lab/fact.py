@@ -2,7 +2,7 @@
 
 import inspect
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar, overload
 
@@ -86,7 +86,7 @@ class Fact:
         function: CaseFunction | None = None,
         /,
         *,
-        params: Params = (),
+        params: Params = ({},),
         race: int = 0,
         live: bool = False,
         smoke: bool = False,
@@ -119,9 +119,14 @@ class Fact:
 
 def _combinations(params: Params) -> list[dict[str, Param]]:
     if isinstance(params, Mapping):
+        for name, values in params.items():
+            if isinstance(values, str) or not isinstance(values, Collection) or not values:
+                raise UsageError(f"the parameter {name!r} needs a list of one or more values, not {values!r}")
         rows = [dict(zip(params, values, strict=True)) for values in itertools.product(*params.values())]
     else:
-        rows = [dict(values) for values in params] or [{}]
+        rows = [dict(values) for values in params]
+    if not rows:
+        raise UsageError("`params` is empty, so the case would never run")
     for value in (value for row in rows for value in row.values()):
         if not isinstance(value, Param):
             raise UsageError(f"a parameter is text, a number, a boolean or None, not {value!r}")

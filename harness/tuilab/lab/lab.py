@@ -2,46 +2,50 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
-from tuilab.agents.adapter import Setup
+import msgspec
+
 from tuilab.agents.build import Build
-from tuilab.errors import ExpectationFailed, TuilabError, Unsupported
+from tuilab.errors import MachineLacks, TuilabError, Unsupported, UsageError
 from tuilab.install.releases import release_order
-from tuilab.lab.bench import Bench
 from tuilab.lab.job import Job
-from tuilab.lab.safe_verbs import VerbFailed
-from tuilab.lab.screen_claims import DEFAULT_SIZE
-from tuilab.lab.situations import Situation, reach
-from tuilab.lab.tui import Tui
-from tuilab.lab.waiting import look_until, settle_after_start
+from tuilab.lab.situations import Situation, check_situation, reach
+from tuilab.lab.start_up import await_start
+from tuilab.lab.tampering import Control, Tamperer
+from tuilab.lab.tui import DEFAULT_SIZE, Tui
 from tuilab.model.replies import Replies
 from tuilab.model.script import Binding
-from tuilab.results.steps import Conditions, Step
-from tuilab.states.reading import Reading
-from tuilab.terminal.screen import Screen
+from tuilab.results import events
+from tuilab.results.steps import Conditions, Leeway
+from tuilab.session.session import Session
 
 __tracebackhide__ = True
 
 
 class Lab:
-    def __init__(self, build: Build, *, live: bool = False) -> None:
-        with ExitStack() as stack:
-            self.bench = Bench(build, live, stack)
-            self.bench.stack = stack.pop_all()
+    """`control` is what `audit` breaks."""
+
+    def __init__(self, build: Build, *, live: bool = False, control: Control | None = None) -> None:
+        self.session = Session(build, live=live)
+        self.log = self.session.log
+        self.tamperer = Tamperer(self.session, control)
         self.agent, self.release, self.live = build.adapter.name, build.release, live
-        self.home, self.work = self.bench.enclosure.home, self.bench.enclosure.work
+        self.home, self.work = self.session.enclosure.home, self.session.enclosure.work
         self.tuis: list[Tui] = []
-        self.failed_step: Step | None = None
+        self.left_last_step: BaseException | None = None
+        """The exception with which the last step ended."""
+        self._open_step: str | None = None
+        self._asserted: set[str] = set()
         self._jobs = 0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.bench.stack.close()
+        self.session.close()
 
     def launch(
         self,
@@ -60,38 +64,27 @@ class Lab:
         `files` go in the working directory, or with `~/` in HOME. `hooks` names the events to listen for.
         `wait=False` returns at once.
         """
-        bench, adapter = self.bench, self.bench.adapter
-        if hooks and not adapter.has_hooks:
-            raise Unsupported(f"tuilab sets no hooks in {adapter.title}")
-        setup = Setup(
-            bench.program,
-            self.release,
-            bench.enclosure,
-            flags,
-            settings or {},
-            {event: bench.hook_command(event) for event in hooks},
-            dialog if trusted else "trust",
-            self.live,
-            first=not self.tuis,
-        )
-        launch = adapter.prepare(setup)
+        session = self.session
+        call = session.prepare(flags, settings=settings, hooks=hooks, dialog=dialog if trusted else "trust")
         for name, text in (files or {}).items():
             self.write(name, text)
-        earlier_records = len(bench.records())
-        tui = Tui(bench, [*bench.program.command, *launch.arguments], size, {**launch.env, **(env or {})})
+        earlier_records = session.catch_up()
+        tui = Tui(session, self.tamperer, call.command, size, {**call.env, **(env or {})})
+        self.log.add(events.Did("launch_another" if self.tuis else "launch", [*map(str, flags)]))
         self.tuis.append(tui)
-        bench.journal.input("launch" if setup.first else "launch_another", *flags)
         if wait:
-            self._await_start(tui, setup, earlier_records)
-        arguments = [bench.privacy.without_paths(word) for word in launch.arguments]
-        bench.journal.trace.launches.append(Conditions(arguments, adapter.mode(setup) if wait else ""))
-        if not bench.journal.open_step:
-            bench.mark()
+            await_start(session, tui, call.setup, earlier_records)
+        mode = session.adapter.mode(call.setup) if wait else ""
+        self.log.add(events.Launched(Conditions([*map(str, call.arguments)], mode)))
+        if self._open_step is None:
+            session.catch_up()
+            self.log.add(events.SetUp())
         return tui
 
     def reach(self, situation: str, *, size: tuple[int, int] = DEFAULT_SIZE) -> Situation:
         """Launch any agent, and bring it to `idle`, `draft`, `streaming`, `running` or `approval`."""
-        return reach(self, situation, size)
+        check_situation(situation)
+        return reach(self, self.launch(size=size), situation)
 
     @contextmanager
     def step(
@@ -102,70 +95,97 @@ class Lab:
         known_fault: str = "",
         tui: Tui | None = None,
         any_records: bool = False,
+        no_effect: bool = False,
     ) -> Iterator[None]:
         """Name a part of the case. Its result has the records added during it, and the state at its end.
 
         Steps with one `table` are the rows of a table in the document. `known_fault` says why the step is
         expected to fail. The state is that of `tui`, by default the last one launched. With
-        `any_records` its records are shown, but a run that adds others is not `changed`.
+        `any_records` its records are shown, but a run that adds others is not `changed`. `no_effect` tells
+        `audit` that the step's input may rightly do nothing.
         """
-        bench = self.bench
-        step = Step(name=name, table=table, known_fault=known_fault, open_ended=any_records)
-        bench.journal.begin(step)
-        bench.settle()
-        first_record = bench.mark()
+        if self._open_step is not None:
+            raise UsageError(f"step {name!r} begins inside step {self._open_step!r}")
+        self.session.settle_records()
+        self._open_step, self._asserted, self.left_last_step = name, set(), None
+        self.log.add(events.StepBegan(name, table, known_fault, no_effect))
         try:
             yield
-        except BaseException:
-            self.failed_step = step
+        except BaseException as problem:
+            self.left_last_step = problem
             raise
         finally:
-            bench.journal.open_step = None
-            self.snapshot(step, first_record, tui)
+            self._open_step, self._asserted = None, set()
+            ending = self.ending(tui)
+            ending.leeway |= Leeway(among_others=any_records)
+            self.log.add(ending)
 
-    def snapshot(self, step: Step, first_record: int, tui: Tui | None = None) -> Step:
-        """Fill in how a step ended."""
-        bench = self.bench
-        bench.settle()
-        step.records = bench.records()[first_record : bench.mark()]
+    def ending(self, tui: Tui | None = None) -> events.StepEnded:
+        """How things stand once they have come to rest."""
+        self.session.settle_records()
+        ending = events.StepEnded()
         if watched := tui or (self.tuis[-1] if self.tuis else None):
             # With tmux gone there is no screen, and the error that says so is already on its way.
             with suppress(TuilabError):
-                reading = watched.reading
-                step.state, step.kind = reading.state, reading.kind
-                step.exit_status = watched.exit_status
-                step.capture = bench.privacy.capture(watched.screen)
-        step.allow(bench.adapter.leeway(step.records, step.state == "exited"))
-        return step
+                reading, capture = watched.reading, self.log.privacy.capture(watched.screen)
+                ending = events.StepEnded(reading.state, reading.kind, watched.exit_status, capture)
+        added = [record.name for record in self.log.recent(events.Recorded)]
+        ending.leeway = self.session.adapter.leeway(added, ending.state == "exited")
+        return ending
+
+    def conclude(self) -> None:
+        """When a case has run to its end, raise what it has not noticed."""
+        self.session.raise_model_fault()
+        for tui in self.tuis:
+            tui.check_exit()
 
     def pause(self, seconds: float, why: str) -> None:
         """Let time pass that is part of the experiment. The document prints it, with the reason."""
         time.sleep(seconds)
-        self.bench.journal.note("pause", why, declared=seconds)
+        self.log.add(events.Did("pause", [why], seconds))
 
-    def observe(self, name: str, value: object) -> None:
-        """Record a value without judging it. A later run that sees another is `changed`."""
-        self.bench.journal.observe(name, value)
+    def observe(self, name: str, value: object, *, otherwise: str = "") -> None:
+        """Record a value without judging it. A later run that sees another is `changed`.
+
+        `otherwise` has the words that a document prints when the value is False.
+        """
+        try:
+            # Through JSON, so that it compares equal to itself once stored.
+            value = msgspec.json.decode(msgspec.json.encode(value, order="deterministic"))
+        except TypeError:
+            raise UsageError(
+                f"the value of {name!r} is a {type(value).__name__}, which JSON cannot hold"
+            ) from None
+        self.log.add(events.Observed(name, value, otherwise))
 
     def observe_rate(self, name: str, happened: bool) -> None:
-        """Count something that happens in some trials only. A rate never counts as a change."""
-        count, trials = self.bench.journal.trace.rates.get(name, (0, 0))
-        self.bench.journal.trace.rates[name] = (count + bool(happened), trials + 1)
+        """Count something that happens in some trials only."""
+        self.log.add(events.Counted(name, bool(happened)))
+
+    def asserted(self, source: str) -> None:
+        """Note that a bare `assert` has held. One in a loop is noted once."""
+        if source not in self._asserted:
+            self._asserted.add(source)
+            self.log.add(events.Claimed("assert", [source]))
 
     def job(self) -> Job:
         """A command for `Run` that ends when the scenario calls its `finish`."""
         self._jobs += 1
         job = Job("job" if self._jobs == 1 else f"job{self._jobs}", self.work, self.home)
-        self.bench.stack.callback(job.close)
+        self.session.enclosure.after_close(job.close)
         return job
+
+    def script(self, prompt: str, reply: Replies = ()) -> Binding:
+        """Give the replies for a prompt, whoever sends it."""
+        return self.session.script(prompt, reply)
 
     def unprompted(self, reply: Replies) -> Binding:
         """Give the replies for a turn that no prompt starts."""
-        return self.bench.model.script.unprompted(reply)
+        return self.session.unprompted(reply)
 
     def write(self, name: str, text: str) -> Path:
         """Make a file in the working directory, or with `~/` in HOME."""
-        path = self.bench.path(name)
+        path = self.session.path(name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, "utf-8")
         return path
@@ -177,51 +197,21 @@ class Lab:
     @property
     def tools(self) -> frozenset[str]:
         """The tools that the agent offered in its last request."""
-        return self.bench.model.tools
+        return self.session.tools
 
     @property
     def requests(self) -> int:
         """How often the model was asked in the whole case, for a count that spans steps."""
-        return self.bench.model.turn_requests
+        return len(self.log.all(events.Replied))
 
     @property
     def mode(self) -> str:
         """How the last launch really runs, for an agent that has more than one way."""
-        return self.bench.journal.trace.launches[-1].mode
+        return self.log.all(events.Launched)[-1].conditions.mode
 
     def release_before(self, release: str) -> bool:
         return release_order(self.release) < release_order(release)
 
-    def unsupported(self, reason: str) -> NoReturn:
-        """End the case, because this release or machine lacks what it is about."""
-        raise Unsupported(reason)
-
-    def _await_start(self, tui: Tui, setup: Setup, earlier_records: int) -> None:
-        adapter = self.bench.adapter
-
-        def arrival(screen: Screen) -> Reading | None:
-            reading = tui.read(screen)
-            return reading if reading.state == "dialog" or adapter.is_ready(screen, reading, setup) else None
-
-        def has_logged() -> bool:
-            return len(self.bench.records()) > earlier_records or tui.state in ("dialog", "exited")
-
-        try:
-            while True:
-                tui.wait_for(arrival, f"{adapter.title} to start", adapter.start_timeout)
-                if adapter.logs_at_start(self.release):
-                    look_until(has_logged, adapter.timeout)
-                # Some agents show their box for a moment before a dialog replaces it.
-                settle_after_start(self.bench.enclosure, adapter.timeout)
-                if not (reading := arrival(tui.screen)):
-                    continue
-                if reading.kind == setup.dialog:
-                    return
-                if reading.state != "dialog":
-                    raise Unsupported(f"{adapter.title} starts with no {setup.dialog} dialog")
-                if not (answer := adapter.start_answer(reading, setup)):
-                    raise ExpectationFailed(f"the {reading.kind} dialog is in the way")
-                with self.bench.journal.muted():
-                    tui.choose(answer)
-        except ExpectationFailed as failure:
-            raise VerbFailed(f"launch failed: {failure.summary}", tui) from None
+    def unsupported(self, reason: str, *, machine: bool = False) -> NoReturn:
+        """End the case, because this release lacks what it is about; or with `machine`, this machine does."""
+        raise (MachineLacks if machine else Unsupported)(reason)

@@ -1,165 +1,145 @@
-"""Verbs that look first and check that they took effect. Their failure is an error, never a finding."""
+"""Verbs that look first, and check that they took effect."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 
-from tuilab.errors import ExpectationFailed, TuilabError, framed
+from tuilab.errors import ExpectationFailed
+from tuilab.lab import dialogs
 from tuilab.lab.keyboard import Keyboard
-from tuilab.lab.waiting import look_until
+from tuilab.lab.lookout import Lookout, VerbFailed
 from tuilab.model.replies import Hold, Replies
 from tuilab.model.script import Binding
+from tuilab.results import events
+from tuilab.session.session import Session
+from tuilab.session.waiting import look_until
 from tuilab.states.reading import Reading
+from tuilab.states.rules import stable_rows
 from tuilab.terminal.screen import Screen
+from tuilab.terminal.terminal import Terminal
+
+__tracebackhide__ = True
 
 _LONGEST_ECHO = 200
 _MOST_OPTIONS = 30
 
 
-class VerbFailed(TuilabError):
-    def __init__(self, summary: str, tui: Keyboard) -> None:
-        super().__init__(f"{summary}\n{framed(tui.as_shown(tui.screen).text, 'last screen')}")
-        self.summary = summary
+class SafeVerbs:
+    def __init__(self, session: Session, terminal: Terminal, lookout: Lookout, keyboard: Keyboard) -> None:
+        self._session, self._terminal, self._lookout, self._keyboard = session, terminal, lookout, keyboard
+        self._adapter = session.adapter
 
-
-class SafeVerbs(Keyboard):
-    def script(self, prompt: str, reply: Replies = ()) -> Binding:
-        """Give the replies for a prompt that raw verbs will send."""
-        return self._bench.model.script.bind(prompt, reply)
-
-    def submit(self, prompt: str, reply: Replies = ()) -> Binding:
-        """Send a prompt from the idle box, and return when the model has been asked."""
-        binding = self.script(prompt, reply)
-        with self._safely("submit", prompt):
+    def submit(self, prompt: str, reply: Replies) -> Binding:
+        binding = self._session.script(prompt, reply)
+        with self.verb("submit", prompt):
             self._enter(prompt, "idle", "Enter")
-            if self._bench.live:
+            if self._session.live:
                 self._await_reading(lambda now: now.state in ("busy", "dialog"), "the turn to start")
             else:
                 self._await_event(binding.started, "the prompt to reach the model")
                 first = reply[0] if isinstance(reply, Sequence) and reply else reply
                 if isinstance(first, Hold):
                     self._await_event(first.streaming, "the answer to stream")
-            self.settle()
+            self._session.settle()
         return binding
 
-    def queue(self, prompt: str, reply: Replies = (), *, key: str | None = None) -> Binding:
-        """Send a prompt while a turn runs, with the agent's key for that."""
-        binding = self.script(prompt, reply)
-        with self._safely("queue", prompt):
-            drafted = self._enter(prompt, "busy", key or self._adapter.queue_key)
-            self.wait_for(lambda screen: self._stable(screen) != drafted, "the prompt to leave the box")
-            self.settle()
+    def queue(self, prompt: str, reply: Replies, key: str) -> Binding:
+        binding = self._session.script(prompt, reply)
+        with self.verb("queue", prompt):
+            drafted = self._enter(prompt, "busy", key)
+            self._terminal.wait_for(
+                lambda screen: self._stable(screen) != drafted, "the prompt to leave the box"
+            )
+            self._session.settle()
         return binding
-
-    def approve(self) -> None:
-        """Wait for an approval, and allow it this once."""
-        with self._safely("approve"):
-            self._choose(self._adapter.approve_label, self._adapter.approval_kinds)
-
-    def reject(self) -> None:
-        with self._safely("reject"):
-            self._choose(self._adapter.reject_label, self._adapter.approval_kinds)
-
-    def choose(self, label: str) -> None:
-        """Wait for a dialog, and pick the one option that has `label` in it."""
-        with self._safely("choose", label):
-            self._choose(label, ())
-
-    def setting_up(self, what: str) -> AbstractContextManager[None]:
-        """A block of set-up, in which a check that fails is an error and not a finding."""
-        return self._safely("reach", what)
 
     @contextmanager
-    def _safely(self, verb: str, *args: str) -> Iterator[None]:
+    def verb(self, verb: str, *args: str) -> Iterator[None]:
+        self._session.log.add(events.VerbBegan())
         try:
-            with self._journal.muted():
-                yield
+            yield
         except ExpectationFailed as failure:
-            self._bench.raise_model_fault()
-            raise VerbFailed(f"{verb} failed: {failure.summary}", self) from None
-        self._bench.raise_model_fault()
-        self._journal.note(verb, *args)
+            self._session.raise_model_fault()
+            raise VerbFailed(f"{verb} failed: {failure.summary}", self._lookout.masked_screen()) from None
+        finally:
+            self._session.log.add(events.VerbEnded())
+        self._session.raise_model_fault()
+        self._session.log.add(events.Did(verb, [*map(events.shortened, args)]))
 
     def _enter(self, prompt: str, state: str, key: str) -> list[str]:
         """Gives the screen as it was with the prompt in the box."""
-        self._refuse_dialog(self._await_reading(lambda now: now.state in (state, "dialog"), f"state {state}"))
-        self.settle()
-        self._refuse_dialog(self.reading)
-        before = self.screen.text
-        self.paste(prompt, guarded=False)
+        _refuse_dialog(self._await_reading(lambda now: now.state in (state, "dialog"), f"state {state}"))
+        self._session.settle()
+        _refuse_dialog(self._lookout.look())
+        before = self._terminal.screen.text
+        self._keyboard.write("paste", prompt)
         # Agents fold a long paste into a placeholder, and any prompt may wrap after its first word.
         echo = "" if "\n" in prompt or len(prompt) > _LONGEST_ECHO else prompt.split()[0][:20]
-        self.wait_for(lambda screen: screen.text != before and echo in screen.text, "the prompt in the box")
-        self._guard(key)
-        self._refuse_dialog(self.reading)
-        drafted = self._stable(self.screen)
-        self.press(key, guarded=False)
+        self._terminal.wait_for(
+            lambda screen: screen.text != before and echo in screen.text, "the prompt in the box"
+        )
+        self._keyboard.guard(key)
+        _refuse_dialog(self._lookout.look())
+        drafted = self._stable(self._terminal.screen)
+        self._keyboard.press([key])
         return drafted
 
-    def _refuse_dialog(self, reading: Reading) -> None:
-        if reading.state == "dialog":
-            raise ExpectationFailed(
-                f"the {reading.kind} dialog is open, and would take the prompt as its answer"
-            )
-
-    def _choose(self, label: str, kinds: Sequence[str]) -> None:
+    def choose(self, label: str, kinds: Sequence[str]) -> None:
         self._await_reading(
             lambda now: now.state == "dialog" and (not kinds or now.kind in kinds),
             "an approval" if kinds else "a dialog",
         )
-        self._guard("")
+        self._keyboard.guard()
         dialog, key = self._reach_option(label)
-        progress = self._progress()
-        self.press(key, guarded=False)
+        progress = self._lookout.progress()
+        self._keyboard.press([key])
 
         def answered() -> bool:
             # The next dialog may look just like this one.
-            return self._identity(self.reading) != dialog or self._progress() != progress
+            return (
+                self._lookout.dialog(self._lookout.look()) != dialog or self._lookout.progress() != progress
+            )
 
-        if not look_until(answered, self.timeout):
-            raise ExpectationFailed(f"the dialog is still open {self.timeout:g} s after {key}")
-        self.settle()
+        if not look_until(answered, self._terminal.timeout):
+            raise ExpectationFailed(f"the dialog is still open {self._terminal.timeout:g} s after {key}")
+        self._session.settle()
 
     def _reach_option(self, label: str) -> tuple[object, str]:
         """Gives the dialog, and the key that now picks the option."""
         for _ in range(_MOST_OPTIONS):
-            reading = self.reading
-            options = reading.options
-            wanted = [option for option in options if option.label.lower() == label.lower()] or [
-                option for option in options if label.lower() in option.label.lower()
-            ]
-            if len(wanted) > 1 or not options or (not wanted and len(options) > 1):
+            start = self._lookout.look()
+            if not (move := dialogs.move_toward(label, start, *self._adapter.option_keys)):
                 break
-            if wanted and (wanted[0].key or wanted[0].selected):
-                return self._identity(reading), wanted[0].key or "Enter"
-            # A small pane may show the selected option alone, so one that is not in sight is further on.
-            passed = wanted and any(option.selected for option in options[options.index(wanted[0]) :])
-            self._move_selection(reading, self._adapter.option_keys[0 if passed else 1])
-        shown = ", ".join(map(repr, self.options)) or "none"
+            if move.answers:
+                return self._lookout.dialog(start), move.key
+            self._keyboard.press([move.key])
+            self._await_move(start)
+        shown = ", ".join(map(repr, self._lookout.options())) or "none"
         raise ExpectationFailed(f"expected one option with {label!r}; the options are {shown}")
 
-    def _move_selection(self, start: Reading, key: str) -> None:
-        self.press(key, guarded=False)
-        self._await_reading(
-            lambda now: bool(now.options) and now.options != start.options, "the selection to move"
-        )
+    def _await_move(self, start: Reading) -> None:
+        self._await_reading(lambda now: now.options not in ((), start.options), "the selection to move")
 
-    def _progress(self) -> tuple[int, int]:
-        return self._bench.model.turn_requests, len(self._bench.records())
+    def _stable(self, screen: Screen) -> list[str]:
+        return stable_rows(screen.text, self._adapter.rules.volatile)
 
     def _await_reading(self, test: Callable[[Reading], bool], what: str) -> Reading:
         def matching(screen: Screen) -> Reading | None:
-            self._bench.raise_model_fault()
-            reading = self.read(screen)
+            self._session.raise_model_fault()
+            reading = self._lookout.notice(screen)
             return reading if test(reading) else None
 
-        return self.wait_for(
-            matching, what, self._adapter.start_timeout if self._bench.live else self.timeout * 3
-        )
+        limit = self._adapter.start_timeout if self._session.live else self._terminal.timeout * 3
+        return self._terminal.wait_for(matching, what, limit)
 
     def _await_event(self, event: threading.Event, what: str) -> None:
         limit = self._adapter.start_timeout
-        look_until(lambda: event.wait(0.1) or not self.running, limit)
+        look_until(lambda: event.wait(0.1) or not self._terminal.running, limit)
         if not event.is_set():
-            ending = f"within {limit:g} s" if self.running else "but the agent exited"
+            ending = f"within {limit:g} s" if self._terminal.running else "but the agent exited"
             raise ExpectationFailed(f"expected {what} {ending}")
+
+
+def _refuse_dialog(reading: Reading) -> None:
+    if reading.state == "dialog":
+        raise ExpectationFailed(f"the {reading.kind} dialog is open, and would take the prompt as its answer")

@@ -2,22 +2,37 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Protocol
 
 from tuilab.errors import UsageError
+from tuilab.lab.job import Job
 from tuilab.lab.tui import Tui
 from tuilab.model.replies import Hold, Run
-
-if TYPE_CHECKING:
-    from tuilab.lab.lab import Lab
 
 SITUATIONS = ("idle", "draft", "streaming", "running", "approval")
 DRAFT = "an unsent draft"
 
 
+_OTHERWISE = {
+    "draft kept": "draft gone",
+    "stream closed": "stream open",
+    "command lives": "command killed",
+    "command ran": "command not run",
+}
+
+
+class _Lab(Protocol):
+    work: Path
+
+    def job(self) -> Job: ...
+
+    def observe(self, name: str, value: object, *, otherwise: str = "") -> None: ...
+
+
 @dataclass
 class Situation:
-    lab: "Lab"
+    lab: _Lab
     tui: Tui
     probes: dict[str, Callable[[], bool]] = field(default_factory=dict)
 
@@ -25,7 +40,7 @@ class Situation:
         """Wait for things to stop changing, and record what became of the draft, stream or command."""
         self.tui.await_steady()
         for name, probe in self.probes.items():
-            self.lab.observe(name, probe())
+            self.lab.observe(name, probe(), otherwise=_OTHERWISE[name])
 
 
 def check_situation(name: str) -> None:
@@ -33,9 +48,7 @@ def check_situation(name: str) -> None:
         raise UsageError(f"{name!r} is not a situation; they are {', '.join(SITUATIONS)}")
 
 
-def reach(lab: "Lab", name: str, size: tuple[int, int]) -> Situation:
-    check_situation(name)
-    tui = lab.launch(size=size)
+def reach(lab: _Lab, tui: Tui, name: str) -> Situation:
     situation = Situation(lab, tui)
     with tui.setting_up(name):
         if name == "draft":

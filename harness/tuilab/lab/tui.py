@@ -1,87 +1,180 @@
-"""A running agent, with the claims about its effects: processes, files, hooks and requests."""
+"""A running agent, with the verbs and claims of a scenario."""
 
+import re
+import signal
+import textwrap
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any, NoReturn, Self, TypeVar, get_args
 
-from tuilab.errors import WaitTimedOut
-from tuilab.lab.record_claims import RecordClaims
-from tuilab.lab.safe_verbs import VerbFailed
-from tuilab.lab.waiting import DEFAULT_WINDOW, look_until
+from tuilab.errors import ExpectationFailed, UsageError, WaitTimedOut
+from tuilab.lab.expected_records import ExpectedRecords
+from tuilab.lab.keyboard import Keyboard
+from tuilab.lab.lookout import Lookout, VerbFailed
+from tuilab.lab.safe_verbs import SafeVerbs
+from tuilab.lab.tampering import Tamperer
+from tuilab.model.replies import Replies
+from tuilab.model.script import Binding
+from tuilab.results import events
+from tuilab.results.steps import LabelledScreen, Leeway
+from tuilab.session.session import Session
+from tuilab.session.waiting import look_until
+from tuilab.states.reading import Reading, State, describe_state
+from tuilab.terminal.screen import Screen
+from tuilab.terminal.terminal import Terminal
+from tuilab.terminal.wording import Text, ending
 
 __tracebackhide__ = True
 
+T = TypeVar("T")
 
-class Tui(RecordClaims):
-    def expect_process(self, name: str, timeout: float | None = None) -> None:
-        self._eventually(lambda: self._bench.has_process(name), f"a process {name!r}", timeout)
-        self._journal.claim("process", name)
+DEFAULT_SIZE = (100, 30)
+DEFAULT_WINDOW = 0.5
+_CRASHES = {getattr(signal, f"SIG{name}") for name in ("ABRT", "BUS", "FPE", "ILL", "KILL", "SEGV", "TRAP")}
 
-    def expect_process_gone(self, name: str, timeout: float | None = None) -> None:
-        self._eventually(lambda: not self._bench.has_process(name), f"process {name!r} to end", timeout)
-        self._journal.claim("process_gone", name)
 
-    def expect_process_lives(self, name: str, during: float = DEFAULT_WINDOW) -> None:
-        self._never(lambda: not self._bench.has_process(name), f"process {name!r} to live", during)
-        self._journal.claim("process_lives", name, during=during)
+class _MaskedTerminal(Terminal):
+    shown: Callable[[Screen], Screen]
 
-    def expect_no_process(self, name: str, during: float = DEFAULT_WINDOW) -> None:
-        self._never(lambda: self._bench.has_process(name), f"no process {name!r}", during)
-        self._journal.claim("no_process", name, during=during)
+    def as_shown(self, screen: Screen) -> Screen:
+        return self.shown(screen)
 
-    def has_process(self, name: str, during: float = 0.0) -> bool:
-        """Whether such a process runs now, and for all of the next `during` seconds."""
-        if during:
-            self._journal.note("watch_process", name, declared=during)
-        return not self._bench.within(lambda: not self._bench.has_process(name), during)
+
+class Tui:
+    """Each claim takes `says`: the words that a document prints for it."""
+
+    def __init__(
+        self,
+        session: Session,
+        tamperer: Tamperer,
+        command: Sequence[str],
+        size: tuple[int, int],
+        env: Mapping[str, str],
+    ) -> None:
+        self._session = session
+        self._adapter, self._log = session.adapter, session.log
+        self.enclosure = session.enclosure
+        self._size = size
+        self._exit_is_known = False
+        timeout = self._adapter.start_timeout if session.live else self._adapter.timeout
+        self._terminal = _MaskedTerminal(
+            command, size=size, cwd=self.enclosure.work, env=env, timeout=timeout, enclosure=self.enclosure
+        )
+        self._terminal.shown = self.as_shown
+        self._lookout = Lookout(session, self._terminal)
+        self._keyboard = Keyboard(session, self._terminal, self._lookout, tamperer)
+        self._safe = SafeVerbs(session, self._terminal, self._lookout, self._keyboard)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._terminal.close()
+
+    # Queries. They claim nothing, and change nothing.
 
     @property
-    def processes(self) -> list[str]:
-        """The names of all that the case's launches started and that still runs."""
-        return self._bench.process_names()
+    def timeout(self) -> float:
+        return self._terminal.timeout
 
-    def expect_file(self, name: str, timeout: float | None = None) -> None:
-        self._eventually(self._bench.path(name).exists, f"a file {name!r}", timeout)
-        self._journal.claim("file", name)
+    @timeout.setter
+    def timeout(self, seconds: float) -> None:
+        self._terminal.timeout = seconds
 
-    def expect_no_file(self, name: str, during: float = DEFAULT_WINDOW) -> None:
-        self._never(self._bench.path(name).exists, f"no file {name!r}", during)
-        self._journal.claim("no_file", name, during=during)
+    @property
+    def screen(self) -> Screen:
+        return self._terminal.screen
+
+    @property
+    def running(self) -> bool:
+        return self._terminal.running
+
+    @property
+    def exit_status(self) -> int | None:
+        return self._terminal.exit_status
+
+    def history(self) -> str:
+        return self._terminal.history()
+
+    def as_shown(self, screen: Screen) -> Screen:
+        """With private text masked."""
+        return self._log.privacy.screen(screen)
+
+    def read(self, screen: Screen) -> Reading:
+        return self._adapter.rules.read(screen)
+
+    @property
+    def reading(self) -> Reading:
+        return self.read(self.screen) if self.running else Reading("exited")
+
+    @property
+    def state(self) -> str:
+        return self.reading.state
+
+    @property
+    def options(self) -> list[str]:
+        """The labels of the open dialog's options, with private text masked."""
+        return self._lookout.options()
+
+    @property
+    def dialogs_seen(self) -> list[str]:
+        """The kind of each dialog that a verb or a claim has met, in order."""
+        return self._lookout.dialogs_seen()
+
+    @property
+    def new_records(self) -> list[str]:
+        """The records added since the step began, or since the last claim about records."""
+        self._session.catch_up()
+        return self._log.unclaimed_records()
 
     @property
     def hooks_fired(self) -> list[str]:
         """The hook events since the step began."""
-        return self._bench.hooks_fired()[self._bench.hooks_before_step :]
-
-    def expect_hook(self, event: str, timeout: float | None = None) -> None:
-        self._bench.check_listened_for(event)
-        self._eventually(lambda: event in self.hooks_fired, f"the {event} hook to fire", timeout)
-        self._journal.claim("hook", event)
-
-    def expect_no_hook(self, event: str, during: float = DEFAULT_WINDOW) -> None:
-        self._bench.check_listened_for(event)
-        self._never(lambda: event in self.hooks_fired, f"no {event} hook", during)
-        self._journal.claim("no_hook", event, during=during)
+        self._session.catch_up()
+        return [hook.name for hook in self._log.recent(events.HookFired)]
 
     @property
     def requests(self) -> int:
         """How often the model was asked since the step began. Side requests do not count."""
-        return self._bench.model.turn_requests - self._bench.requests_before_step
+        return len(self._log.recent(events.Replied))
 
-    def expect_requests(self, count: int, timeout: float | None = None) -> None:
-        look_until(lambda: self.requests >= count, self.timeout if timeout is None else timeout)
+    @property
+    def processes(self) -> list[str]:
+        """The names of all that the case's launches started and that still runs."""
+        return self._session.process_names()
+
+    # Waits that claim nothing.
+
+    def settle(self) -> None:
+        """Wait until the agent has done all that it can do without more input or time."""
+        self._session.settle()
+
+    def wait_for(self, test: Callable[[Screen], T | None], what: str, timeout: float | None = None) -> T:
+        return self._terminal.wait_for(self._lookout.noticing(test), what, timeout)
+
+    def watch(self, test: Callable[[Screen], T | None], during: float) -> T | None:
+        return self._terminal.watch(self._lookout.noticing(test), during)
+
+    def has_text(self, text: Text, during: float = 0.0) -> bool:
+        """Whether the text shows at any time within `during` seconds."""
+        if self._terminal.watch(lambda screen: _search(text, screen.text), during):
+            return True
         self.settle()
-        if self.requests != count:
-            self._fail(f"expected {count} model requests, got {self.requests}")
-        self._journal.claim("requests", count)
+        return bool(_search(text, self.screen.text))
 
-    def expect_no_request(self, during: float = DEFAULT_WINDOW) -> None:
-        self._never(lambda: self.requests, "no further model request", during)
-        self._journal.claim("no_request", during=during)
+    def has_record(self, name: str, during: float = 0.0) -> bool:
+        """Whether such a record is among the new ones within `during` seconds."""
+        return bool(self._session.within(lambda: name in self.new_records, during))
 
-    def expect_that(self, what: str, test: Callable[[], object], timeout: float | None = None) -> None:
-        """Claim anything else. `what` is a clause, such as "the stream is closed"."""
-        self._eventually(test, f"that {what}", timeout)
-        self._journal.claim("that", what)
+    def has_process(self, name: str, during: float = 0.0) -> bool:
+        """Whether such a process runs now, and for all of the next `during` seconds."""
+        if during:
+            self._log.add(events.Did("watch_process", [name], during))
+        return not self._session.within(lambda: not self._session.has_process(name), during)
 
     def await_steady(self, during: float = 1.0) -> None:
         """Wait until the state, the records, the requests and the processes have not changed for this long.
@@ -90,7 +183,11 @@ class Tui(RecordClaims):
         """
 
         def summary() -> object:
-            return str(self.reading), self._progress(), {one.pid for one in self._bench.enclosure.processes()}
+            return (
+                str(self._lookout.look()),
+                self._lookout.progress(),
+                {one.pid for one in self.enclosure.processes()},
+            )
 
         def window() -> float:
             # An agent that has given the terminal back may take seconds more to exit.
@@ -99,17 +196,315 @@ class Tui(RecordClaims):
         deadline = time.monotonic() + self.timeout * 3
         self.settle()
         before = summary()
-        while self._bench.within(lambda: summary() != before, window()):  # noqa: B023
+        while self._session.within(lambda: summary() != before, window()):  # noqa: B023
             if time.monotonic() > deadline:
-                raise VerbFailed(f"things were still changing after {self.timeout * 3:g} s", self)
+                raise VerbFailed(
+                    f"things were still changing after {self.timeout * 3:g} s", self._lookout.masked_screen()
+                )
             before = summary()
-        self._journal.note("await_steady", declared=during)
+        self._exit_is_known |= self.exit_status is not None and not _is_crash(self.exit_status)
+        self._log.add(events.Did("await_steady", declared=during))
+
+    # Raw verbs. They step around the agent's input traps, unless `guarded=False`.
+
+    def script(self, prompt: str, reply: Replies = ()) -> Binding:
+        """Give the replies for a prompt that raw verbs will send."""
+        return self._session.script(prompt, reply)
+
+    def press(self, *keys: str, gap: float = 0.0, guarded: bool = True) -> None:
+        """Press keys, each when the agent can take it, or after the first exactly `gap` seconds apart.
+
+        `guarded=False` sends at once, and with no `gap` in one write, to measure a trap itself.
+        """
+        self._keyboard.press(keys, gap, guarded)
+
+    def press_twice(self, key: str, gap: float | None = None) -> None:
+        """An agent that has given the terminal back by then is spared the second, which would be a signal."""
+        self._keyboard.press_twice(key, self._adapter.twice_gap if gap is None else gap)
+
+    def type(self, text: str, *, guarded: bool = True) -> None:
+        self._keyboard.write("type", text, guarded)
+
+    def paste(self, text: str, *, guarded: bool = True) -> None:
+        self._keyboard.write("paste", text, guarded)
+
+    def resize(self, columns: int, rows: int) -> None:
+        self._keyboard.send(
+            events.Sent("resize", [f"{columns}x{rows}"]), self._terminal.resize, columns, rows
+        )
+        self._size = columns, rows
+
+    def hang_up(self) -> None:
+        """Destroy the terminal under the agent, as closing its window does."""
+        self._keyboard.send(events.Sent("hang_up"), self._terminal.close)
+
+    # Safe verbs. They look first, and check that they took effect.
+
+    def submit(self, prompt: str, reply: Replies = ()) -> Binding:
+        """Send a prompt from the idle box, and return when the model has been asked."""
+        return self._safe.submit(prompt, reply)
+
+    def queue(self, prompt: str, reply: Replies = (), *, key: str | None = None) -> Binding:
+        """Send a prompt while a turn runs, with the agent's key for that."""
+        return self._safe.queue(prompt, reply, key or self._adapter.queue_key)
+
+    def approve(self) -> None:
+        """Wait for an approval, and allow it this once."""
+        with self._safe.verb("approve"):
+            self._safe.choose(self._adapter.approve_label, self._adapter.approval_kinds)
+
+    def reject(self) -> None:
+        with self._safe.verb("reject"):
+            self._safe.choose(self._adapter.reject_label, self._adapter.approval_kinds)
+
+    def choose(self, label: str) -> None:
+        """Wait for a dialog, and pick the one option that has `label` in it."""
+        with self._safe.verb("choose", label):
+            self._safe.choose(label, ())
+
+    def setting_up(self, what: str) -> AbstractContextManager[None]:
+        """A block of set-up, in which a check that fails is an error and not a finding."""
+        return self._safe.verb("reach", what)
+
+    # Claims about the screen and the state.
+
+    def expect_text(self, text: Text, timeout: float | None = None, *, says: str = "") -> re.Match[str]:
+        match = self._terminal.expect_text(text, timeout)
+        # Cut from the masked screen, since no mask knows a piece of a secret.
+        shown = "" if isinstance(text, str) else self.as_shown(Screen(match.string, size=self._size)).text
+        self._claim("text", text, says=says, seen=shown[slice(*match.span())])
+        return match
+
+    def expect_gone(self, text: Text, timeout: float | None = None, *, says: str = "") -> None:
+        self._terminal.expect_gone(text, timeout)
+        self._claim("gone", text, says=says)
+
+    def expect_no_text(self, text: Text, during: float = DEFAULT_WINDOW, *, says: str = "") -> None:
+        self._terminal.expect_no_text(text, during)
+        self.settle()
+        self._terminal.expect_no_text(text, 0)
+        self._claim("no_text", text, says=says, during=during)
+
+    def expect_style(
+        self, text: Text, timeout: float | None = None, *, says: str = "", **style: str | bool
+    ) -> None:
+        self._terminal.expect_style(text, timeout, **style)
+        self._claim("style", text, *(f"{name}={value}" for name, value in style.items()), says=says)
+
+    def expect_cursor(self, column: int, row: int, timeout: float | None = None, *, says: str = "") -> None:
+        self._terminal.expect_cursor(column, row, timeout)
+        self._claim("cursor", column, row, says=says)
+
+    def expect_title(self, text: Text, timeout: float | None = None, *, says: str = "") -> None:
+        what = f"a title with {getattr(text, 'pattern', text)!r}"
+        match = self._terminal.wait_for(lambda screen: _search(text, screen.title), what, timeout)
+        self._claim("title", text, says=says, seen=self._log.privacy.text(match.string)[slice(*match.span())])
+
+    def expect_state(
+        self, state: State, kind: str = "", timeout: float | None = None, *, says: str = ""
+    ) -> None:
+        what = _described(state, kind)
+        if state == "exited":
+            self._await_exit(timeout, None)
+        else:
+            self._terminal.wait_for(
+                lambda screen: self._lookout.shows(screen, state, kind), f"state {what}", timeout
+            )
+        self._claim("state", what, says=says)
+
+    def expect_dialog(self, kind: str, *options: str, timeout: float | None = None, says: str = "") -> None:
+        """Claim a dialog of this kind and, if given, that its options start with exactly these words."""
+
+        def is_open(screen: Screen) -> bool:
+            labels = [option.label for option in self.read(screen).options]
+            same = len(labels) == len(options) and all(map(str.startswith, labels, options))
+            return self._lookout.shows(screen, "dialog", kind) and (same or not options)
+
+        what = f"the {kind} dialog" + (f" with {list(options)}" if options else "")
+        self._terminal.wait_for(is_open, what, timeout)
+        self._claim("dialog", kind, *options, says=says)
+
+    def expect_still(
+        self, state: State, kind: str = "", during: float = DEFAULT_WINDOW, *, says: str = ""
+    ) -> None:
+        """Claim that the agent is in this state and stays there."""
+        what = _described(state, kind)
+
+        def left(screen: Screen) -> bool:
+            # A frame caught between two writes reads as `unknown`, so that counts only at the end.
+            return not self._lookout.shows(screen, state, kind) and self.read(screen).state != "unknown"
+
+        moved = self._terminal.watch(left, during)
+        self.settle()
+        if moved or not self._lookout.shows(self.screen, state, kind):
+            self._fail(f"expected state {what} for {during:g} s")
+        self._claim("still", what, says=says, during=during)
+
+    def expect_exit(self, timeout: float | None = None, *, status: int | None = None, says: str = "") -> int:
+        """Claim that the agent ends, and does not crash; or with `status`, that it ends just so."""
+        found = self._await_exit(timeout, status)
+        self._claim("exit", found, says=says)
+        return found
+
+    def check_exit(self) -> None:
+        """For a case's end: an agent that has failed unnoticed makes the claims worthless."""
+        if (status := self.exit_status) and not self._exit_is_known:
+            self._fail(f"the agent {ending(status)}, and no claim expected that")
+
+    def save_screen(
+        self, name: str, *, state: State, kind: str = "", options: Sequence[str] = (), quote: bool = False
+    ) -> None:
+        """Keep the screen under this label. `quote` puts its dialog, or all of it, in the document."""
+        _described(state, kind)
+        if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
+            raise UsageError(f"a screen's name is lower-case words joined by hyphens, not {name!r}")
+        self.settle()
+        capture = self._log.privacy.capture(self.screen)
+        if capture.size != DEFAULT_SIZE:
+            name += "-{}x{}".format(*capture.size)
+        excerpt = _excerpt(capture.screen, self.read(capture.screen)) if quote else ""
+        labels = [*map(self._log.privacy.text, options)]
+        self._log.add(events.ScreenSaved(LabelledScreen(name, state, capture, kind, labels, excerpt)))
+        self._log.add(events.Did("save_screen", [name]))
+
+    def _await_exit(self, timeout: float | None, expected: int | None) -> int:
+        status = self._terminal.expect_exit(timeout)
+        if _is_crash(status) if expected is None else status != expected:
+            wanted = "the agent to exit" if expected is None else f"exit status {expected}"
+            self._fail(f"expected {wanted}, but it {ending(status)}")
+        self._exit_is_known = True
+        return status
+
+    # Claims about effects: records, processes, files, hooks and requests.
+
+    def expect_records(
+        self,
+        *types: str,
+        any_order: bool = False,
+        among_others: bool = False,
+        racing: Sequence[str] = (),
+        timeout: float | None = None,
+        says: str = "",
+    ) -> None:
+        """Claim exactly these new records, in order. Those named in `racing` may come or not, anywhere."""
+        if not types:
+            raise UsageError("expect_records needs a type; for none, use expect_no_records")
+        expected = ExpectedRecords(types, Leeway(any_order, frozenset(racing), among_others))
+        look_until(lambda: expected.is_decided(self.new_records), self._seconds(timeout))
+        self.settle()
+        # Read once, so that a record which comes meanwhile is left for the next claim.
+        if not expected.is_met(new := self.new_records):
+            got = ", ".join(expected.steady(new)) or "none"
+            self._fail(f"expected records {expected}\ngot records      {got}")
+        kind = "records_among" if among_others else "records"
+        self._claim(
+            kind, *types, says=says, event=events.ClaimedRecords, taken=len(new), leeway=expected.leeway
+        )
+
+    def expect_no_records(self, *types: str, during: float = DEFAULT_WINDOW, says: str = "") -> None:
+        """Claim that no record is added, or none of these types."""
+        window = max(during, self._adapter.record_delay)
+        if added := self._session.within(
+            lambda: [n for n in self.new_records if n in types or not types], window
+        ):
+            self._fail(f"expected no records for {during:g} s\ngot records {', '.join(added)}")
+        self._claim("no_records", *types, says=says, during=during, event=events.ClaimedRecords)
+
+    def expect_process(self, name: str, timeout: float | None = None, *, says: str = "") -> None:
+        self._eventually(lambda: self._session.has_process(name), f"a process {name!r}", timeout)
+        self._claim("process", name, says=says)
+
+    def expect_process_gone(self, name: str, timeout: float | None = None, *, says: str = "") -> None:
+        self._eventually(lambda: not self._session.has_process(name), f"process {name!r} to end", timeout)
+        self._claim("process_gone", name, says=says)
+
+    def expect_process_lives(self, name: str, during: float = DEFAULT_WINDOW, *, says: str = "") -> None:
+        self._never(lambda: not self._session.has_process(name), f"process {name!r} to live", during)
+        self._claim("process_lives", name, says=says, during=during)
+
+    def expect_no_process(self, name: str, during: float = DEFAULT_WINDOW, *, says: str = "") -> None:
+        self._never(lambda: self._session.has_process(name), f"no process {name!r}", during)
+        self._claim("no_process", name, says=says, during=during)
+
+    def expect_file(self, name: str, timeout: float | None = None, *, says: str = "") -> None:
+        self._eventually(self._session.path(name).exists, f"a file {name!r}", timeout)
+        self._claim("file", name, says=says)
+
+    def expect_no_file(self, name: str, during: float = DEFAULT_WINDOW, *, says: str = "") -> None:
+        self._never(self._session.path(name).exists, f"no file {name!r}", during)
+        self._claim("no_file", name, says=says, during=during)
+
+    def expect_hook(self, event: str, timeout: float | None = None, *, says: str = "") -> None:
+        self._session.check_listened_for(event)
+        self._eventually(lambda: event in self.hooks_fired, f"the {event} hook to fire", timeout)
+        self._claim("hook", event, says=says)
+
+    def expect_no_hook(self, event: str, during: float = DEFAULT_WINDOW, *, says: str = "") -> None:
+        self._session.check_listened_for(event)
+        self._never(lambda: event in self.hooks_fired, f"no {event} hook", during)
+        self._claim("no_hook", event, says=says, during=during)
+
+    def expect_requests(self, count: int, timeout: float | None = None, *, says: str = "") -> None:
+        look_until(lambda: self.requests >= count, self._seconds(timeout))
+        self.settle()
+        if self.requests != count:
+            self._fail(f"expected {count} model requests, got {self.requests}")
+        self._claim("requests", count, says=says)
+
+    def expect_no_request(self, during: float = DEFAULT_WINDOW, *, says: str = "") -> None:
+        self._never(lambda: self.requests, "no further model request", during)
+        self._claim("no_request", says=says, during=during)
+
+    def expect_that(self, what: str, test: Callable[[], object], timeout: float | None = None) -> None:
+        """Claim anything else. `what` is a clause, such as "the stream is closed"."""
+        self._eventually(test, f"that {what}", timeout)
+        self._claim("that", what)
+
+    def _claim(
+        self,
+        kind: str,
+        *args: object,
+        during: float | None = None,
+        event: Callable[..., events.Claimed] = events.Claimed,
+        **fields: Any,
+    ) -> None:
+        is_pattern = bool(args) and isinstance(args[0], re.Pattern)
+        texts = [str(getattr(arg, "pattern", arg)) for arg in args]
+        self._log.add(event(f"expect_{kind}", texts, during, pattern=is_pattern, **fields))
 
     def _eventually(self, test: Callable[[], object], what: str, timeout: float | None) -> None:
-        timeout = self.timeout if timeout is None else timeout
-        if not self._bench.within(test, timeout):
-            raise WaitTimedOut(f"expected {what} within {timeout:g} s", self.as_shown(self.screen).text)
+        if not self._session.within(test, seconds := self._seconds(timeout)):
+            raise WaitTimedOut(f"expected {what} within {seconds:g} s", self._lookout.masked_screen().text)
 
     def _never(self, test: Callable[[], object], what: str, during: float) -> None:
-        if self._bench.within(test, during):
+        if self._session.within(test, during):
             self._fail(f"expected {what} for {during:g} s")
+
+    def _fail(self, summary: str) -> NoReturn:
+        raise ExpectationFailed(summary, self._lookout.masked_screen().text)
+
+    def _seconds(self, timeout: float | None) -> float:
+        return self.timeout if timeout is None else timeout
+
+
+def _is_crash(status: int) -> bool:
+    """A launcher script reports its program's signal as 128 more."""
+    return -status in _CRASHES or status - 128 in _CRASHES
+
+
+def _search(text: Text, where: str) -> re.Match[str] | None:
+    return re.search(re.escape(text) if isinstance(text, str) else text, where)
+
+
+def _described(state: str, kind: str) -> str:
+    if state not in get_args(State):
+        raise UsageError(f"{state!r} is not a state; the states are {', '.join(get_args(State))}")
+    return describe_state(state, kind)
+
+
+def _excerpt(screen: Screen, reading: Reading) -> str:
+    rows = screen.rows
+    if reading.state == "dialog" and reading.rows:
+        filled = [index for index, row in enumerate(rows) if row]
+        rows = rows[filled[-len(reading.rows)] :]
+    return re.sub(r"\n{4,}", "\n\n\n", textwrap.dedent("\n".join(rows))).strip("\n")

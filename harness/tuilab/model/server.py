@@ -4,6 +4,7 @@ import json
 import socket
 import threading
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 from urllib.parse import unquote, urlsplit
@@ -32,6 +33,8 @@ class ScriptedModel:
         self.fault: TuilabError | None = None
         """The first thing that went wrong. It is set before the `started` of the binding that it hit."""
         self.turn_requests = 0
+        self.on_reply: Callable[[SingleReply], None] = lambda _: None
+        """Hears each reply to a turn's request, before it is sent."""
         self.tools: frozenset[str] = frozenset()
         """The tools that the last request of a turn offered."""
         self._dialect = dialect
@@ -100,6 +103,7 @@ class ScriptedModel:
         binding = self.script.route(request.messages)
         try:
             reply = binding.next_reply()
+            self.on_reply(reply)
             return reply, self._translate(reply, binding, protocol, request)
         except Exception as error:
             self._keep_fault(error)

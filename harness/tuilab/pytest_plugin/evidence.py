@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from tuilab.errors import ExpectationFailed, TuilabError, Unsupported, framed
+from tuilab.results.account import account_of, so_far
 from tuilab.terminal.terminal import Terminal
 
 if TYPE_CHECKING:
     from tuilab.lab.lab import Lab
+    from tuilab.lab.tui import Tui
 
 __tracebackhide__ = True
 
@@ -23,7 +25,7 @@ _LONGEST_STEP = 200
 
 class Witness(ABC):
     @abstractmethod
-    def accounts(self) -> Iterator[tuple[str, list[str], Terminal | None]]:
+    def accounts(self) -> Iterator[tuple[str, list[str], "Terminal | Tui | None"]]:
         """For each program: its name, what was done to it, and its terminal."""
 
     @pytest.hookimpl(wrapper=True)
@@ -42,7 +44,7 @@ class Witness(ABC):
         return report
 
 
-def _last_screen(terminal: Terminal, failure: BaseException) -> str:
+def _last_screen(terminal: "Terminal | Tui", failure: BaseException) -> str:
     try:
         shown = framed(terminal.as_shown(terminal.screen).text, "last screen")
     except (TuilabError, ExpectationFailed) as problem:
@@ -91,7 +93,7 @@ class TerminalWitness(Witness, ExitStack):
         self._terminals.append(self.enter_context(_NotingTerminal(command, **options)))
         return self._terminals[-1]
 
-    def accounts(self) -> Iterator[tuple[str, list[str], Terminal | None]]:
+    def accounts(self) -> Iterator[tuple[str, list[str], "Terminal | Tui | None"]]:
         return ((terminal.name, terminal.steps, terminal) for terminal in self._terminals)
 
 
@@ -99,21 +101,18 @@ class LabWitness(Witness):
     def __init__(self, lab: "Lab") -> None:
         self._lab = lab
 
-    def accounts(self) -> Iterator[tuple[str, list[str], Terminal | None]]:
-        lab, trace = self._lab, self._lab.bench.journal.trace
-        step_of = {id(event): f"{step.name}: " for step in trace.steps for event in step.events}
-        steps = [
-            step_of.get(id(event), "") + " ".join([event.kind, *map(repr, event.args)])
-            for event in trace.all_events()
-        ]
-        steps += [f"in step {lab.failed_step.name!r}"] if lab.failed_step else []
+    def accounts(self) -> Iterator[tuple[str, list[str], "Terminal | Tui | None"]]:
+        lab = self._lab
+        steps = so_far(account := account_of(lab.log))
+        steps += [f"in step {account.steps[-1].name!r}"] if lab.left_last_step else []
         yield f"{lab.agent} {lab.release}", steps, lab.tuis[-1] if lab.tuis else None
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self) -> Generator[None, None, None]:
         try:
             yield
+            self._lab.conclude()
         except Unsupported as lack:
             raise pytest.skip.Exception(str(lack), _use_item_location=True) from None
         finally:
-            self._lab.bench.raise_model_fault()
+            self._lab.session.raise_model_fault()

@@ -1,15 +1,21 @@
 """Keeps the machine and its user out of what gets saved and published."""
 
 import getpass
+import hashlib
+import json
 import re
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from tuilab.results.steps import Capture
 from tuilab.terminal.screen import Screen
 
-_EMAIL = r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})*\.[A-Za-z]{2,}"
+_EMAIL = r"[\w.+-]{1,64}(?:@|%40)[\w-]{1,63}(?:\.[\w-]{1,63})*\.[A-Za-z]{2,}"
 _TOKENS = (
     r"\b(?:sk|pk|gh[pousr]|glpat|xox[abp])[-_][\w-]{12,}|\bA[KS]IA[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w.-]+",
     r"\b(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[A-Za-z0-9_-]{32,}",
@@ -18,47 +24,93 @@ _TOKENS = (
 )
 _LOGIN_IN_URL = r"(?<=://)[^/\s@]+(?=@)"
 # Compiled at import, so that the workers, which are forked, do not each do it.
-_ANY_MACHINE = [re.compile(one) for one in (_LOGIN_IN_URL, _EMAIL, *_TOKENS)]
+_SECRETS = [re.compile(one) for one in (_LOGIN_IN_URL, _EMAIL, *_TOKENS)]
 # Masked cells are volatile too: what they hid has another length on another machine.
 _MASKED = "x{3,}"
+_WORD_START, _WORD_END = r"(?:(?<![^\W_])|(?<=%[0-9A-Fa-f]{2}))", r"(?![^\W_])"
+_ELLIPSIS = r"(?:…|\.\.\.)"
 
 
 class Privacy:
-    def __init__(self, private_paths: Sequence[Path], volatile: Sequence[str]) -> None:
-        paths = sorted({str(path) for path in (*private_paths, Path.home())} - {"/"}, key=len, reverse=True)
-        self.patterns = [
-            *(re.compile(re.escape(path)) for path in paths),
-            *_ANY_MACHINE,
-            *map(re.compile, _names()),
-        ]
-        self._paths = re.compile("|".join(map(re.escape, paths)))
+    def __init__(self, private_paths: Sequence[Path] = (), volatile: Sequence[str] = ()) -> None:
+        longest_first = sorted(set(map(str, private_paths)) - {"/"}, key=len, reverse=True)
+        home, self._names = _this_machine(str(Path.home()), _user(), socket.gethostname())
+        self._paths = [*(re.compile(re.escape(path)) for path in longest_first), *home]
+        self.patterns = [*self._paths, *_SECRETS, *self._names]
         self._volatile = [*volatile, _MASKED]
 
+    def screen(self, screen: Screen) -> Screen:
+        return screen.masked(self.patterns)
+
     def capture(self, screen: Screen) -> Capture:
-        masked = screen.masked(self.patterns)
+        masked = self.screen(screen)
         shown = f"{masked.text}\n{masked.title}"
         volatile = [pattern for pattern in self._volatile if re.search(pattern, shown, re.MULTILINE)]
         return Capture(masked.ansi, masked.size or (0, 0), masked.title, volatile)
 
-    def without_paths(self, text: str) -> str:
-        """For the scenario's own words and values, where a wider mask could hide a real difference."""
-        return self._paths.sub("<path>", text)
-
     def text(self, text: str) -> str:
+        """Masked as a screen is, for a message that may quote one."""
         for pattern in self.patterns:
             text = pattern.sub(lambda match: "x" * len(match[0]), text)
         return text
 
+    def value(self, value: Any, *, is_label: bool = False) -> Any:
+        """Masked so that it can still be compared, with each text in it.
 
-def _names() -> list[str]:
-    host = socket.gethostname()
+        A path or a name comes out the same on every machine. Two secrets stay different, by a digest
+        that is too short to tell what they were.
+        """
+        if isinstance(value, str):
+            for pattern in self._paths:
+                value = pattern.sub("<path>", value)
+            for pattern in _SECRETS:
+                value = pattern.sub(_digest, value)
+            for pattern in () if is_label else self._names:
+                value = pattern.sub("<name>", value)
+            return value
+        if isinstance(value, list):
+            return [self.value(item) for item in value]
+        if isinstance(value, dict):
+            return {self.value(key): self.value(item) for key, item in value.items()}
+        if isinstance(value, msgspec.Struct):
+            return type(value)(**{name: self.value(getattr(value, name)) for name in value.__struct_fields__})
+        return value
+
+
+def _digest(secret: re.Match[str]) -> str:
+    return f"<private {hashlib.sha256(secret[0].encode(errors='replace')).hexdigest()[:4]}>"
+
+
+@cache
+def _this_machine(home: str, user: str, host: str) -> tuple[list[re.Pattern[str]], list[re.Pattern[str]]]:
+    """Patterns for the home path, and for the names of the user and the host."""
     first_label = re.match(r"[A-Za-z][^.]{2,}", host)
-    names = [host, first_label[0] if first_label else "", _user()]
-    patterns = [rf"(?<![\w-]){re.escape(name)}(?![\w-])" for name in dict.fromkeys(names) if name]
-    # Agents name a project's folder after its path, with a dash for each mark.
-    if words := re.findall(r"[^\W_]+", str(Path.home())):
-        patterns.insert(0, rf"(?<![\w-])-{'[-._]+'.join(words)}(?![^\W_])")
-    return patterns
+    names = dict.fromkeys(filter(None, [host, first_label[0] if first_label else "", user, Path(home).name]))
+    # A path that was shortened keeps one end of a name.
+    cut = [pattern for name in dict.fromkeys([user, Path(home).name]) for pattern in _cut_short(name)]
+    words = [f"(?<!<){_WORD_START}{_spellings(name)}{_WORD_END}" for name in names]
+    paths = [rf"(?<![\w-]){_spellings(home)}{_WORD_END}|{re.escape(home)}"] if home != "/" else []
+    return list(map(re.compile, paths)), list(map(re.compile, [*words, *cut]))
+
+
+def _spellings(text: str) -> str:
+    """As a shell, a URL or JSON writes it, and as agents name a project's folder: a dash for each mark."""
+
+    def forms(character: str) -> str:
+        if character.isascii() and character.isalnum():
+            return character
+        in_url = "".join(f"%{byte:02X}" for byte in character.encode(errors="surrogateescape"))
+        quoted = ["'\\''", "'\"'\"'"] if character == "'" else ["+"] if character == " " else []
+        spelt = [f"\\{character}", json.dumps(character)[1:-1], in_url, in_url.lower(), *quoted, character]
+        return f"(?:{'|'.join(map(re.escape, dict.fromkeys([*spelt, '-'])))})"
+
+    return "".join(map(forms, text))
+
+
+def _cut_short(name: str) -> Iterator[str]:
+    if lengths := range(len(name) - 1, 2, -1):
+        yield f"(?<=/)(?:{'|'.join(re.escape(name[:length]) for length in lengths)})(?={_ELLIPSIS})"
+        yield rf"(?:(?<=…)|(?<=\.\.\.))(?:{'|'.join(re.escape(name[-length:]) for length in lengths)})(?=/)"
 
 
 def _user() -> str:

@@ -23,6 +23,9 @@ class Act(msgspec.Struct, omit_defaults=True):
     says: str = ""
     """The claim in its author's words."""
 
+    def __str__(self) -> str:
+        return " ".join([self.kind, *map(repr, self.args)])
+
     @property
     def is_claim(self) -> bool:
         return self.kind.startswith("expect") or self.kind == "assert"

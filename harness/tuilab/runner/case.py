@@ -1,22 +1,24 @@
 """Runs one case once. Every front end comes through here."""
 
-import dis
 import linecache
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from types import FunctionType
 
 import msgspec
+from msgspec.structs import asdict, replace
 
 from tuilab.agents.build import Build
-from tuilab.errors import ExpectationFailed, TuilabError, Unsupported
+from tuilab.errors import ExpectationFailed, MachineLacks, TuilabError, Unsupported
 from tuilab.lab.fact import Case
 from tuilab.lab.lab import Lab
+from tuilab.lab.tampering import Control
+from tuilab.results.account import account_of
 from tuilab.results.machine import this_machine, this_os
 from tuilab.results.privacy import Privacy
 from tuilab.results.result import Failure, Key, Outcome, Result, Series
-from tuilab.results.steps import Step
+from tuilab.results.steps import Account, Step
+from tuilab.runner import asserts
 from tuilab.runner.scenario import Scenario, describe, line_in
 from tuilab.runner.time_limit import raise_if_run_out
 from tuilab.states.reading import describe_state
@@ -32,16 +34,21 @@ class Measurement:
     case: Case
     build: Build
     live: bool = False
+    control: Control | None = None
+    """What `audit` breaks."""
 
     @property
     def key(self) -> Key:
         series = Series(
-            self.build.adapter.name, this_os(), "real" if self.live else "scripted", self.build.source
+            self.build.adapter.name,
+            this_os(),
+            "real" if self.live else "scripted",
+            self.build.source,
         )
         return Key(self.scenario.fact.number, self.case.id, series, self.build.release)
 
     def result(self, outcome: Outcome, failure: Failure | None = None) -> Result:
-        """A result with no trace yet."""
+        """A result with no account yet."""
         return Result(
             fact=self.scenario.fact.number,
             case=self.case.name,
@@ -60,7 +67,7 @@ class Measurement:
     def error(self, problem: BaseException | str) -> Result:
         """For what goes wrong outside the scenario's function."""
         summary = problem if isinstance(problem, str) else describe(problem)
-        return self.result("error", Failure(Privacy([], []).text(summary)))
+        return self.result("error", Failure(Privacy().text(summary)))
 
 
 def run_case(measurement: Measurement) -> Result:
@@ -68,13 +75,17 @@ def run_case(measurement: Measurement) -> Result:
     started = time.monotonic()
     with ExitStack() as stack:
         try:
-            lab = stack.enter_context(Lab(measurement.build, live=measurement.live))
+            lab = stack.enter_context(
+                Lab(measurement.build, live=measurement.live, control=measurement.control)
+            )
         except (TuilabError, OSError) as problem:
             return measurement.error(problem)
         result = _run_in(lab, measurement)
-    trace = msgspec.structs.asdict(lab.bench.journal.trace)
+    if measurement.control and not lab.tamperer.applied:
+        return replace(measurement.result("unsupported"), reason="there was nothing to break")
     seconds = round(time.monotonic() - started, 1)
-    result = msgspec.structs.replace(result, **trace, target=lab.bench.program.target, seconds=seconds)
+    account = asdict(account_of(lab.log))
+    result = replace(result, **account, target=lab.session.program.target, seconds=seconds)
     try:
         # What could not be read back must not be stored: a step named with a number, for one.
         return msgspec.json.decode(msgspec.json.encode(result), type=Result)
@@ -83,60 +94,47 @@ def run_case(measurement: Measurement) -> Result:
 
 
 def _run_in(lab: Lab, measurement: Measurement) -> Result:
-    trace = lab.bench.journal.trace
     try:
         try:
-            measurement.case.function(lab, **measurement.case.params)
+            with asserts.listening(lab.asserted):
+                measurement.case.function(lab, **measurement.case.params)
+            lab.conclude()
         finally:
             # What the model could not do explains whatever followed from it.
-            lab.bench.raise_model_fault()
+            lab.session.raise_model_fault()
             raise_if_run_out()
     except Unsupported as lack:
-        return msgspec.structs.replace(
-            measurement.result("unsupported"), reason=lab.bench.privacy.text(str(lack))
+        lacking = "machine" if isinstance(lack, MachineLacks) else "release"
+        return replace(
+            measurement.result("unsupported"), reason=lab.log.privacy.text(str(lack)), lacking=lacking
         )
     except KeyboardInterrupt:
         raise
     except BaseException as problem:
         return _failed(lab, measurement, problem)
-    claims = [event for event in trace.all_events() if event.is_claim]
-    # A step that is watched until it is steady observes its own state and records.
-    claims += [event for step in trace.steps for event in step.events if event.kind == "await_steady"]
-    if not (
-        claims or trace.observed or trace.rates or trace.screens or _asserts(measurement.case.function, set())
-    ):
+    if not _has_evidence(account := account_of(lab.log)):
         return measurement.error("the case makes no claim and no observation")
-    faults = [step.known_fault for step in trace.steps if step.known_fault]
-    return msgspec.structs.replace(
-        measurement.result("fixed" if faults else "holds"), reason=faults[0] if faults else ""
-    )
+    faults = [step.known_fault for step in account.steps if step.known_fault]
+    return replace(measurement.result("fixed" if faults else "holds"), reason=faults[0] if faults else "")
 
 
-def _asserts(function: object, seen: set[object]) -> bool:
-    """A bare `assert` is a claim too, and leaves no mark in the journal. It may stand in a helper."""
-    if not isinstance(function, FunctionType) or function in seen:
-        return False
-    seen.add(function)
-    return any(
-        one.opname == "LOAD_ASSERTION_ERROR"
-        or one.argval is AssertionError
-        or (one.opname == "LOAD_GLOBAL" and _asserts(function.__globals__.get(one.argval), seen))
-        for one in dis.get_instructions(function)
-    )
+def _has_evidence(account: Account) -> bool:
+    # A step that is watched until it is steady observes its own state and records.
+    watched = any(act.kind == "await_steady" for step in account.steps for act in step.events)
+    claimed = any(act.is_claim for act in account.all_events())
+    return bool(claimed or watched or account.observed or account.rates or account.screens)
 
 
 def _failed(lab: Lab, measurement: Measurement, problem: BaseException) -> Result:
-    scenario, step, privacy = measurement.scenario, lab.failed_step, lab.bench.privacy
+    scenario = measurement.scenario
     line = line_in(scenario.path, problem)
     if isinstance(problem, AssertionError) and not isinstance(problem, ExpectationFailed):
         summary = f"{linecache.getline(str(scenario.path), line or 0).strip()}\n{problem}".strip()
     else:
         summary = getattr(problem, "summary", None) or describe(problem)
-    if step is None:
-        # The set-up that failed is shown as a step of its own would be.
-        step = lab.snapshot(Step(name=""), lab.bench.claimed_records)
+    step = _step_that_raised(lab, problem)
     failure = Failure(
-        privacy.text(summary[: 2 * _LONGEST_SUMMARY])[:_LONGEST_SUMMARY],
+        lab.log.privacy.text(summary[: 2 * _LONGEST_SUMMARY])[:_LONGEST_SUMMARY],
         step.name,
         f"{scenario.name}:{line}" if line else scenario.name,
         describe_state(step.state, step.kind),
@@ -147,4 +145,17 @@ def _failed(lab: Lab, measurement: Measurement, problem: BaseException) -> Resul
     if not isinstance(problem, AssertionError) or (measurement.live and not step.name):
         return measurement.result("error", failure)
     result = measurement.result("known-fault" if step.known_fault else "fails", failure)
-    return msgspec.structs.replace(result, reason=step.known_fault)
+    return replace(result, reason=step.known_fault)
+
+
+def _step_that_raised(lab: Lab, problem: BaseException) -> Step:
+    steps = account_of(lab.log).steps
+    if steps and lab.left_last_step in (problem, problem.__context__ or problem):
+        return steps[-1]
+    # What failed between steps is shown as a step of its own would be.
+    step = Step(name="")
+    with suppress(TuilabError):  # Its records cannot be read, and the failure says so.
+        ending = lab.ending()
+        step.state, step.kind, step.capture = ending.state, ending.kind, ending.capture
+        step.records = lab.log.unclaimed_records()
+    return step

@@ -1,7 +1,6 @@
 """Loads a scenario file."""
 
 import hashlib
-import importlib.machinery
 import importlib.util
 import sys
 import traceback
@@ -13,6 +12,7 @@ from types import ModuleType
 from tuilab.errors import TuilabError, UsageError
 from tuilab.lab.fact import Fact
 from tuilab.results.result import CaseText, FactText
+from tuilab.runner.asserts import ScenarioLoader, load_helpers_in
 from tuilab.runner.time_limit import OutOfTime, time_limit
 
 IMPORT_LIMIT = 30.0
@@ -43,14 +43,14 @@ def load_fact(path: Path, name: str) -> Fact | None:
         sys.modules[package_name] = ModuleType(package_name)
         sys.modules[package_name].__path__ = [str(path.parent)]
         sys.path.append(str(path.parent))
-    loader = importlib.machinery.SourceFileLoader(f"{package_name}.{path.stem.replace('.', '_')}", str(path))
+        load_helpers_in(path.parent)
+    loader = ScenarioLoader(f"{package_name}.{path.stem.replace('.', '_')}", str(path))
     spec = importlib.util.spec_from_loader(loader.name, loader)
     assert spec is not None
     module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
     try:
-        # From source: cached bytecode misses an edit of the same length within the same second.
         with redirect_stdout(sys.stderr), time_limit(IMPORT_LIMIT):
-            exec(compile(path.read_bytes(), str(path), "exec"), vars(module))
+            loader.exec_module(module)
     except (Exception, SystemExit, OutOfTime) as problem:
         line = problem.lineno if isinstance(problem, SyntaxError) else line_in(path, problem)
         raise UsageError(f"{name}:{line or 1} does not import: {describe(problem)}") from None

@@ -81,7 +81,7 @@ def test_the_daemon_starts_no_updater_and_leaves_the_release_alone(tmp_path):
         with Lab(BUILD) as lab:
             lab.launch()
             lab.launch("app-server", "daemon", "update", wait=False).expect_exit(timeout=60)
-            print(json.dumps([" ".join(one.cmdline()[1:]) for one in lab.bench.enclosure.processes()]))
+            print(json.dumps([" ".join(one.cmdline()[1:]) for one in lab.session.enclosure.processes()]))
         """,
         tmp_path,
         TUILAB_CONTAINMENT="subreaper",

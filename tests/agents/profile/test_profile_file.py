@@ -138,7 +138,7 @@ def test_a_script_beside_its_profile_runs_a_turn(load, tmp_path):
         tui.expect_file("made")
         tui.expect_records("prompt", "call", "result", "answer")
         written = json.loads((lab.home / ".toy/config.json").read_text())
-        assert written == {"base": {"url": f"http://127.0.0.1:{lab.bench.enclosure.port}/v1"}}
+        assert written == {"base": {"url": f"http://127.0.0.1:{lab.session.enclosure.port}/v1"}}
 
 
 def test_the_manual_shows_the_example_as_it_is():

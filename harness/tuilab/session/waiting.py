@@ -4,11 +4,8 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from tuilab.terminal.enclosure import Enclosure
-
 T = TypeVar("T")
 
-DEFAULT_WINDOW = 0.5
 _LOOKS_AT_REST = 3
 _LONGEST_SETTLE = 2.0
 _LONGEST_NAP = 0.1
@@ -44,12 +41,12 @@ def settle(at_rest: Callable[[], bool]) -> bool:
     return False
 
 
-def settle_after_start(enclosure: Enclosure, timeout: float) -> None:
+def settle_after_start(at_rest: Callable[[], bool], cpu_seconds: Callable[[], float], timeout: float) -> None:
     """Bounded by the processor time that the programs get, so a busy machine cuts no start-up short.
 
     That would not do between keys, where an agent's own timers run on the clock.
     """
-    deadline, before = time.monotonic() + timeout, enclosure.cpu_seconds()
-    while not settle(enclosure.at_rest) and time.monotonic() < deadline:
-        if enclosure.cpu_seconds() - before >= _LONGEST_SETTLE:
+    deadline, before = time.monotonic() + timeout, cpu_seconds()
+    while not settle(at_rest) and time.monotonic() < deadline:
+        if cpu_seconds() - before >= _LONGEST_SETTLE:
             return

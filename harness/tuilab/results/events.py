@@ -1,0 +1,205 @@
+"""What really happened in a case, in order and with its time. Steps and evidence are derived from this."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, ClassVar, TypeVar
+
+import msgspec
+
+from tuilab.results.privacy import Privacy
+from tuilab.results.steps import Act, Capture, Conditions, LabelledScreen, Leeway
+
+
+class Event(msgspec.Struct, kw_only=True, omit_defaults=True, tag_field="event", tag=True):
+    t: float = 0.0
+    """Seconds since the log began."""
+
+    values: ClassVar[tuple[str, ...]] = ()
+    """The fields that may hold private text."""
+    labels: ClassVar[tuple[str, ...]] = ()
+    """The same for names that an author wrote, in which a word is only by chance the user's or the host's."""
+
+
+E = TypeVar("E", bound=Event)
+
+
+class Boundary(Event):
+    """Claims about records, hooks and requests count from the last of these."""
+
+
+class StepBegan(Boundary):
+    name: str
+    table: str = ""
+    known_fault: str = ""
+    no_effect: bool = False
+
+    labels = ("name", "table", "known_fault")
+
+
+class StepEnded(Boundary):
+    state: str = "unknown"
+    kind: str = ""
+    exit_status: int | None = None
+    capture: Capture | None = None
+    leeway: Leeway = Leeway()
+
+
+class SetUp(Boundary):
+    """A launch outside any step has ended."""
+
+
+class Deed(Event):
+    """What a result keeps as an `Act`."""
+
+    kind: str
+    args: list[str] = []
+    declared: float | None = None
+    """Seconds that are part of the experiment."""
+
+    values: ClassVar[tuple[str, ...]] = ("args",)
+
+    @property
+    def act(self) -> Act:
+        return Act(self.kind, self.args, self.declared)
+
+
+class Sent(Deed):
+    """Input that reached the terminal."""
+
+    goes_on: bool = False
+    """A later key of the same verb."""
+
+
+class Did(Deed):
+    """Any other verb: a launch, a declared wait, or a safe verb that took effect."""
+
+
+class Claimed(Deed):
+    """A claim that held."""
+
+    seen: str = ""
+    pattern: bool = False
+    says: str = ""
+
+    values: ClassVar[tuple[str, ...]] = ("args", "seen")
+    labels = ("says",)
+
+    @property
+    def act(self) -> Act:
+        return Act(self.kind, self.args, self.declared, self.seen, pattern=self.pattern, says=self.says)
+
+
+class ClaimedRecords(Claimed):
+    taken: int = 0
+    """How many records it has accounted for."""
+    leeway: Leeway = Leeway()
+
+    values = ()
+
+
+class VerbBegan(Event):
+    """Until its `VerbEnded`, keys and claims are a safe verb's own, and no part of the scenario."""
+
+
+class VerbEnded(Event):
+    pass
+
+
+class Launched(Event):
+    conditions: Conditions
+
+    values = ("conditions",)
+
+
+class Observed(Event):
+    name: str
+    value: Any
+    otherwise: str = ""
+
+    values = ("value",)
+    labels = ("name", "otherwise")
+
+
+class Counted(Event):
+    name: str
+    happened: bool
+
+    labels = ("name",)
+
+
+class ScreenSaved(Event):
+    screen: LabelledScreen
+
+
+class StateSeen(Event):
+    """A verb or a claim met another state, or another dialog, than the last one did."""
+
+    launch: int
+    state: str
+    kind: str = ""
+
+
+class Recorded(Event):
+    """The agent has logged a record of this type. The time is that at which it was read."""
+
+    name: str
+
+
+class HookFired(Event):
+    name: str
+
+
+class Replied(Event):
+    """The model was asked for a turn. Nothing of the request is kept."""
+
+    reply: str
+    """Its kind, such as `Run`."""
+
+
+class EventLog:
+    """Any thread may add. Private text is masked on its way in, so nothing derived from it can leak."""
+
+    def __init__(self, privacy: Privacy) -> None:
+        self.privacy = privacy
+        self.started = time.monotonic()
+        self._events: list[Event] = []
+        self._boundary = 0
+        self._listeners: list[Callable[[Event], None]] = []
+        self._lock = threading.RLock()
+
+    def add(self, event: Event) -> None:
+        for name in (*event.values, *event.labels):
+            setattr(event, name, self.privacy.value(getattr(event, name), is_label=name in event.labels))
+        with self._lock:
+            event.t = round(time.monotonic() - self.started, 4)
+            self._events.append(event)
+            if isinstance(event, Boundary):
+                self._boundary = len(self._events)
+            for listener in self._listeners:
+                listener(event)
+
+    def listen(self, listener: Callable[[Event], None]) -> None:
+        """It hears each later event, in order, on the thread that adds it."""
+        self._listeners.append(listener)
+
+    def __iter__(self) -> Iterator[Event]:
+        return iter(self._events[:])
+
+    def all(self, kind: type[E]) -> list[E]:
+        return [event for event in self if isinstance(event, kind)]
+
+    def recent(self, kind: type[E]) -> list[E]:
+        """Those since the last `Boundary`."""
+        return [event for event in self._events[self._boundary :] if isinstance(event, kind)]
+
+    def unclaimed_records(self) -> list[str]:
+        taken = sum(claim.taken for claim in self.recent(ClaimedRecords))
+        return [record.name for record in self.recent(Recorded)[taken:]]
+
+
+def shortened(text: str) -> str:
+    """Input as the log keeps it. The cut falls between words, since no mask knows a piece of a secret."""
+    if len(text) <= 200:
+        return text
+    return f"{text[:41].rpartition(' ')[0]}… ({len(text):,} characters)"

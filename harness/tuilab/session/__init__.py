@@ -1,0 +1,1 @@
+"""One release of an agent, made ready to start."""

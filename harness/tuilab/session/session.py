@@ -1,0 +1,202 @@
+"""A release with its HOME, model, records and hooks. It gives a command line, and starts no agent."""
+
+import shlex
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import psutil
+
+from tuilab.agents.adapter import Setup
+from tuilab.agents.build import Build
+from tuilab.errors import TuilabError, Unsupported, UsageError
+from tuilab.model.replies import Replies
+from tuilab.model.script import Binding
+from tuilab.model.server import ScriptedModel
+from tuilab.places import cache_folder
+from tuilab.results.events import EventLog, HookFired, Recorded, Replied
+from tuilab.results.privacy import Privacy
+from tuilab.sandbox.census import thread_is_working
+from tuilab.session.waiting import look_until, settle, settle_after_start
+from tuilab.terminal.enclosure import Enclosure
+
+T = TypeVar("T")
+
+MOST_RECORDS = 100_000
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """How to start the agent in the session's enclosure."""
+
+    setup: Setup
+    arguments: tuple[str, ...]
+    env: Mapping[str, str]
+
+    @property
+    def command(self) -> list[str]:
+        return [*self.setup.program.command, *self.arguments]
+
+
+class Session:
+    def __init__(self, build: Build, *, live: bool = False) -> None:
+        self.adapter, self.release, self.live = build.adapter, build.release, live
+        with ExitStack() as stack:
+            self.program = stack.enter_context(build.program())
+            self.enclosure = stack.enter_context(
+                Enclosure(isolated=True, offline=not live, programs=self.program.folders)
+            )
+            private = [self.enclosure.root, cache_folder(), *(self.program.folders if build.own else ())]
+            self.log = EventLog(Privacy(private, self.adapter.rules.volatile))
+            self._model = ScriptedModel(self.enclosure.listener, self.adapter)
+            self._model.on_reply = lambda reply: self.log.add(Replied(type(reply).__name__))
+            self.enclosure.after_close(self._model.close)
+            self._record_source = self.adapter.records(self.enclosure.home)
+            self._stack = stack.pop_all()
+        self._hook_log = self.enclosure.home / ".tuilab-hooks"
+        self._hook_events: set[str] = set()
+        self._records_read = self._hooks_read = 0
+        self._reading = threading.Lock()
+        self._prepared = False
+        self._last_named: dict[str, psutil.Process | None] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def prepare(
+        self,
+        flags: Sequence[str] = (),
+        *,
+        settings: Mapping[str, Any] | None = None,
+        hooks: Sequence[str] = (),
+        dialog: str = "",
+    ) -> Invocation:
+        """Fill HOME for one more start of the agent, perhaps at the start-up `dialog` of that kind."""
+        if hooks and not self.adapter.has_hooks:
+            raise Unsupported(f"tuilab sets no hooks in {self.adapter.title}")
+        setup = Setup(
+            self.program,
+            self.release,
+            self.enclosure,
+            tuple(flags),
+            settings or {},
+            {event: self._hook_command(event) for event in hooks},
+            dialog,
+            self.live,
+            first=not self._prepared,
+        )
+        launch = self.adapter.prepare(setup)
+        self._prepared = True
+        return Invocation(setup, launch.arguments, launch.env)
+
+    def path(self, name: str) -> Path:
+        """A file in the working directory, or with `~/` in HOME."""
+        home = self.enclosure.home
+        path = home / name[2:] if name.startswith("~/") else self.enclosure.work / name
+        if not path.resolve().is_relative_to(home.resolve()):
+            raise UsageError(f"{name!r} is outside the case's HOME")
+        return path
+
+    def script(self, prompt: str, replies: Replies) -> Binding:
+        return self._model.script.bind(prompt, replies)
+
+    def unprompted(self, replies: Replies) -> Binding:
+        return self._model.script.unprompted(replies)
+
+    @property
+    def tools(self) -> frozenset[str]:
+        return self._model.tools
+
+    def raise_model_fault(self) -> None:
+        if self._model.fault:
+            raise self._model.fault
+
+    def catch_up(self) -> int:
+        """Log the records and hooks that have come since the last call. Gives the records' total."""
+        with self._reading:
+            records = self._record_source.new_records()
+            self._records_read += len(records)
+            if self._records_read > MOST_RECORDS:
+                raise TuilabError(f"the agent wrote more than {MOST_RECORDS:,} records")
+            for name in records:
+                self.log.add(Recorded(name))
+            fired = (
+                self._hook_log.read_text().split() if self._hook_events and self._hook_log.exists() else []
+            )
+            for name in fired[self._hooks_read :]:
+                self.log.add(HookFired(name))
+            self._hooks_read = len(fired)
+            return self._records_read
+
+    def check_listened_for(self, event: str) -> None:
+        if event not in self._hook_events:
+            raise UsageError(f"no launch listens for the {event} hook; give it `hooks=[{event!r}]`")
+
+    def _hook_command(self, event: str) -> str:
+        """The hook's input holds content, so it is thrown away unread."""
+        if not event.isidentifier():
+            raise UsageError(f"{event!r} is not the name of a hook event")
+        self._hook_events.add(event)
+        return f"cat >/dev/null; echo {event} >> {shlex.quote(str(self._hook_log))}"
+
+    def has_process(self, name: str) -> bool:
+        # Asking the one that was found last is far cheaper than listing them all.
+        known = self._last_named.get(name)
+        if not (known and known.is_running() and name in _names(known)):
+            self._last_named[name] = next(
+                (one for one in self.enclosure.processes() if name in _names(one)), None
+            )
+        return self._last_named[name] is not None
+
+    def process_names(self) -> list[str]:
+        names = []
+        for process in self.enclosure.processes():
+            with suppress(psutil.Error):
+                names.append(process.name())
+        return sorted(names)
+
+    def at_rest(self) -> bool:
+        # An agent also rests while it waits for the model, whose threads need the processor too.
+        return self.enclosure.at_rest() and not any(map(thread_is_working, self._model.threads()))
+
+    def settle(self) -> None:
+        settle(self.at_rest)
+
+    def settle_after_start(self) -> None:
+        settle_after_start(self.at_rest, self.enclosure.cpu_seconds, self.adapter.timeout)
+
+    def settle_records(self) -> None:
+        """Come to rest, with the records of all that has happened in the log."""
+        self.settle()
+        if delay := self.adapter.record_delay if self._prepared else 0.0:
+            # An agent that writes on a timer looks as if it were at rest while its records wait.
+            time.sleep(delay)
+            self.settle()
+        self.catch_up()
+
+    def within(self, test: Callable[[], T | None], during: float) -> T | None:
+        """Look for `during` seconds, and once more when the agent has caught up."""
+        if answer := look_until(test, during):
+            return answer
+        self.settle()
+        return test()
+
+
+def _names(process: psutil.Process) -> set[str]:
+    """A script is named by its interpreter's first argument, and a daemon often by its subcommand."""
+    try:
+        if process.status() == psutil.STATUS_ZOMBIE:
+            return set()
+        return {process.name(), *(Path(word).name for word in process.cmdline()[:2])}
+    except psutil.Error:
+        return set()
