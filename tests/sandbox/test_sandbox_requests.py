@@ -37,7 +37,8 @@ def shell(sandbox, script, *arguments, **options):
 def test_a_program_gets_its_folder_environment_and_streams(sandbox):
     script = 'pwd; echo "$A,${LANG-gone},$HOME"; cat; ls /dev/fd/ | wc -l'
     shown = shell(sandbox, script, env={"A": "é", "LANG": None, "BIG": "x" * 100_000})
-    assert shown.split() == [str(sandbox.work), f"é,gone,{sandbox.home}", "4"]
+    descriptors = "5" if sandbox.level is Level.PORTABLE else "4"
+    assert shown.split() == [str(sandbox.work), f"é,gone,{sandbox.home}", descriptors]
     assert sandbox.spawn(["sh", "-c", "exit 7"]).wait(30) == 7
 
 

@@ -10,7 +10,6 @@ import pytest
 from terminal_support import FAMILY, alive, eventually, family_in, own_network, run_harness, sleeps
 
 from tuilab.errors import TuilabError, UsageError
-from tuilab.sandbox import census
 from tuilab.terminal.enclosure import Enclosure, Level, chosen_level
 from tuilab.terminal.terminal import Terminal
 
@@ -167,16 +166,6 @@ def test_at_rest_sees_one_busy_thread(level, start):
     assert not any(terminal.enclosure.at_rest() for _ in range(10))
     used = terminal.enclosure.cpu_seconds()
     assert eventually(lambda: terminal.enclosure.cpu_seconds() > used)
-
-
-def test_where_threads_are_not_visible_rest_is_the_absence_of_cpu_time(start, monkeypatch):
-    monkeypatch.setattr(census, "THREADS_ARE_VISIBLE", False)
-    terminal = start("out('idle'); key(); sum(range(10**7)); out('done'); key()")
-    terminal.expect_text("idle")
-    assert eventually(terminal.enclosure.at_rest)
-    terminal.press("x")
-    terminal.expect_text("done")
-    assert not terminal.enclosure.at_rest()
 
 
 def test_closing_one_terminal_hangs_up_on_it_and_leaves_the_rest(level):

@@ -7,15 +7,15 @@ from contextlib import suppress
 import psutil
 
 from tuilab.sandbox.inside import procfs
+from tuilab.sandbox.inside.marked import UNREADABLE
 from tuilab.sandbox.launch import Launch, Level
 
-THREADS_ARE_VISIBLE = sys.platform == "linux"
+ON_MACOS = sys.platform == "darwin"
 
 
 class Census:
     def __init__(self, launch: Launch) -> None:
         self._launch = launch
-        self._cpu_times: dict[int, float] = {}
         self._last_working: str | None = None
         self._reaper = launch.pid
         if launch.level is Level.NAMESPACES:
@@ -28,7 +28,7 @@ class Census:
         renumbered = self._launch.level is Level.NAMESPACES
         for pid in self._parents() if renumbered else [inner_pid]:
             if not renumbered or _innermost_pid(pid) == inner_pid:
-                with suppress(psutil.Error):
+                with suppress(*UNREADABLE):
                     return psutil.Process(pid)
         return None
 
@@ -44,22 +44,22 @@ class Census:
         parents_of_helpers = {one.pid for one in self._parents_of_helpers if one.is_running()}
         for pid, parent in self._parents().items():
             if parent not in parents_of_helpers:
-                with suppress(psutil.Error):
+                with suppress(*UNREADABLE):
                     process = psutil.Process(pid)
                     if process not in self._helpers and process.status() != psutil.STATUS_ZOMBIE:
                         found.append(process)
         return found
 
     def at_rest(self) -> bool:
-        if THREADS_ARE_VISIBLE:
-            # The thread that worked at the last look mostly still does, which saves the walk.
-            if not (self._last_working and _is_working(self._last_working)):
-                threads = (f"{pid}/task/{one}" for pid in self._proc_folders() for one in procfs.threads(pid))
-                self._last_working = next(filter(_is_working, threads), None)
-            return self._last_working is None
-        # macOS calls every live process running, so the sign of rest is that none has used the processor.
-        before, self._cpu_times = self._cpu_times, {pid: _cpu_time(pid) for pid in self._parents()}
-        return before == self._cpu_times
+        if ON_MACOS:
+            from tuilab.sandbox import darwin
+
+            return not any(map(darwin.is_working, self._parents()))
+        # The thread that worked at the last look mostly still does, which saves the walk.
+        if not (self._last_working and _is_working(self._last_working)):
+            threads = (f"{pid}/task/{one}" for pid in self._proc_folders() for one in procfs.threads(pid))
+            self._last_working = next(filter(_is_working, threads), None)
+        return self._last_working is None
 
     def cpu_seconds(self) -> float:
         return sum(map(_cpu_time, self._parents()))
@@ -74,7 +74,7 @@ class Census:
         parents: dict[int, int] = {}
         if self._launch.level is Level.PORTABLE:
             for process in self._launch.marked.find():
-                with suppress(psutil.Error):
+                with suppress(*UNREADABLE):
                     parents[process.pid] = process.ppid()
             return parents
         # The reaper is asked again at the end, for a process whose parent died during the walk.
@@ -102,7 +102,7 @@ def _is_working(thread: str) -> bool:
 
 
 def _cpu_time(pid: int) -> float:
-    with suppress(psutil.Error):
+    with suppress(*UNREADABLE):
         times = psutil.Process(pid).cpu_times()
         return times.user + times.system
     return 0.0

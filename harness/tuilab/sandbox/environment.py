@@ -2,13 +2,16 @@
 
 import functools
 import os
+import shutil
 import sys
 from pathlib import Path
 
-from tuilab.sandbox.inside.marked import VARIABLE
+from tuilab.sandbox.inside.marks import VARIABLE
 
 LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
 SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
+# NixOS and Guix keep next to nothing in /bin and /usr.
+PROFILES = ("/run/current-system/sw", "/run/current-system/profile")
 TERMINFO_FOLDERS = ("/lib/terminfo/t", "/usr/share/terminfo/t", "/usr/share/terminfo/74")
 
 
@@ -18,17 +21,21 @@ def base_environment(root: Path, home: Path, tmp: Path, isolated: bool) -> dict[
         "TMPDIR": str(tmp),
         "TERM": _terminal_type(),
         "LANG": LOCALE,
-        "SHELL": "/bin/bash" if Path("/bin/bash").exists() else "/bin/sh",
-        "PATH": SYSTEM_PATH if isolated else os.environ.get("PATH", SYSTEM_PATH),
+        "SHELL": shutil.which("bash", path=f"/bin:{system_path()}") or "/bin/sh",
+        "PATH": system_path() if isolated else os.environ.get("PATH", system_path()),
         VARIABLE: str(root),
     }
+
+
+def system_path() -> str:
+    return ":".join([SYSTEM_PATH, *(f"{profile}/bin" for profile in PROFILES if Path(profile).is_dir())])
 
 
 def own_environment(root: Path) -> dict[str, str]:
     """For tuilab's own helpers."""
     # Some builds of Python and other tools find their libraries only through this.
     inherited = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
-    return inherited | {"PATH": os.defpath, "LANG": LOCALE, "HOME": str(root), VARIABLE: str(root)}
+    return inherited | {"PATH": system_path(), "LANG": LOCALE, "HOME": str(root), VARIABLE: str(root)}
 
 
 def proxy_environment(port: int) -> dict[str, str]:

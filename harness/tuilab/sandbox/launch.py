@@ -128,6 +128,10 @@ class Launch:
             self._process.wait()
         remove_root(str(self.root))
 
+    def close(self) -> None:
+        self.end_processes()
+        self.release()
+
     def drop_descriptors(self) -> None:
         self._lifeline.close()
         self._unlock()

@@ -19,6 +19,7 @@ from tuilab.sandbox.inside.removal import OUTSIDE, SECRETS
 from tuilab.sandbox.interpreter import interpreter_paths
 from tuilab.sandbox.launch import Level
 from tuilab.sandbox.levels import launch_at_best
+from tuilab.sandbox.names import name, names
 from tuilab.sandbox.network import Network
 from tuilab.sandbox.process import Process, Stream
 from tuilab.sandbox.view import View
@@ -52,6 +53,7 @@ class Sandbox:
         self._view = View(self._launch, isolated)
         self._network = Network(self._launch, self.level is Level.NAMESPACES and isolated and offline)
         self._spawned: list[Process] = []
+        self._last_named: dict[str, psutil.Process | None] = {}
         self.after_close(self._network.close)
         try:
             for folder in (self.home, self.tmp, self.work, self.secrets):
@@ -142,6 +144,17 @@ class Sandbox:
     def processes(self) -> list[psutil.Process]:
         """Everything alive that the programs started, themselves and their daemons included."""
         return [] if self.closed else self._census.programs()
+
+    def process_names(self) -> list[str]:
+        return sorted(filter(None, map(name, self.processes())))
+
+    def has_process(self, called: str) -> bool:
+        """By its name, its program or its first argument."""
+        # Asking the one that was found last is far cheaper than listing them all.
+        known = self._last_named.get(called)
+        if not (known and known.is_running() and called in names(known)):
+            self._last_named[called] = next((one for one in self.processes() if called in names(one)), None)
+        return self._last_named[called] is not None
 
     def find_process(self, inner_pid: int) -> psutil.Process | None:
         """The process that programs inside know by this number, which may mean another one out here."""

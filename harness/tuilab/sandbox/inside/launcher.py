@@ -9,6 +9,7 @@ import marshal
 import os
 import sys
 
+from . import marks
 from .removal import remove_root
 from .server import Server
 from .wire import ENDED
@@ -98,6 +99,7 @@ def as_subreaper(order: Order, lifeline: _socket.socket) -> None:
 
 
 def by_marker(order: Order, lifeline: _socket.socket) -> None:
+    os.close(os.open(f"{order.root}/{marks.FILE}", os.O_CREAT, 0o600))
     try:
         Server(lifeline).serve()
     finally:

@@ -6,7 +6,7 @@ import fcntl
 import os
 import select
 
-from . import wire
+from . import marks, wire
 
 
 class Server:
@@ -130,6 +130,7 @@ def _become(
         for number in _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}:
             _signal.signal(number, _signal.SIG_DFL)
         _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
+        marks.carry(os.environb[marks.VARIABLE.encode()])
         os.chdir(cwd)
         os.execve(command[0], command[1:], environment)
     except OSError as error:

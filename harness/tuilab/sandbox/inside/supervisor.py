@@ -8,6 +8,8 @@ import _signal  # type: ignore[import-not-found]
 import _socket
 import marshal
 
+from . import marks
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
@@ -53,6 +55,7 @@ def start(harness: _socket.socket, command: list[bytes], cwd: bytes, environment
             _signal.signal(number, _signal.SIG_DFL)
         os.chdir(cwd)
         own: dict[bytes, bytes] = vars(os)["environ"]
+        marks.carry(own.get(marks.VARIABLE.encode(), b"/dev/null"))
         inherited = {name: own[name] for name in SET_BY_TMUX if name in own}
         os.execve(command[0], command[1:], inherited | environment)
     except OSError as error:
