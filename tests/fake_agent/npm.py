@@ -34,8 +34,7 @@ if os.environ.get("FAKE_NPM") == "down":
 if arguments[0] == "view":
     print(json.dumps({"versions": [*RELEASES, "2.0.0-alpha.1"], "dist-tags.latest": RELEASES[-1]}))
 else:
-    options = dict(word.split("=", 1) for word in arguments if "=" in word)
     release = next(word for word in arguments if word.startswith("fake-agent@")).split("@")[1]
     if release not in RELEASES or release == WITHDRAWN:
         fail("ETARGET")
-    install(Path(options["--prefix"]), release)
+    install(Path.cwd(), release)

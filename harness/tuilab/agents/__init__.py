@@ -1,1 +1,1 @@
-"""One folder for each agent, with `adapter.py` and `screen.toml`. No other code names an agent."""
+"""One folder for each agent: `agent.toml`, `screen.toml`, and an `adapter.py` for what TOML cannot say."""

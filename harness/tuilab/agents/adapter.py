@@ -1,26 +1,44 @@
-"""What the lab must know about an agent."""
+"""An agent as the lab sees it: what its profile says, put to work. An `adapter.py` overrides the rest."""
 
+import os
 import re
-from abc import ABC, abstractmethod
+import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
-from tuilab.agents.records import RecordSource
-from tuilab.agents.registry import rules_for
-from tuilab.errors import TuilabError, Unsupported
+import msgspec
+
+from tuilab.agents.logs import Logs
+from tuilab.agents.profile import (
+    PROTOCOL_PATHS,
+    Profile,
+    Records,
+    filled,
+    names_its_folder,
+    read_rules,
+    rules_file,
+)
+from tuilab.agents.records import Record
+from tuilab.agents.settings import add_settings, merged, write_settings
+from tuilab.agents.tools import call_for
+from tuilab.errors import TuilabError, Unsupported, UsageError
+from tuilab.install import node, platforms, pypi
 from tuilab.install.program import Program
+from tuilab.install.releases import release_order, source_of
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
 from tuilab.results.steps import Leeway
+from tuilab.sandbox.sandbox import Sandbox
 from tuilab.states.reading import Reading
-from tuilab.states.rules import Rules
 from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.terminal import Terminal
 
 DUMMY_KEY = "tuilab-dummy-key-not-a-secret"
+RELEASE = r"\d+\.\d+\.\d+(?:[\w.+-]*\w)?"
 
 
 @dataclass(frozen=True)
@@ -40,10 +58,18 @@ class Setup:
     live: bool = False
     first: bool = True
     """False for a later launch in the same HOME."""
+    folder: Path | None = None
+    """Where the agent starts, if not in the case's working directory."""
+    port: int | None = None
+    """The model's, if it is not on the enclosure's own listener."""
 
     @property
     def model_url(self) -> str:
-        return f"http://127.0.0.1:{self.enclosure.port}"
+        return f"http://127.0.0.1:{self.port or self.enclosure.port}"
+
+    @property
+    def work(self) -> Path:
+        return self.folder or self.enclosure.work
 
 
 @dataclass(frozen=True)
@@ -52,112 +78,204 @@ class Launch:
     env: Mapping[str, str] = field(default_factory=dict)
 
 
-class Adapter(ABC):
-    name: str
-    title: str
-    package: str = ""
-    """Its name on npm. With none, the agent comes from `--bin`, or from `executable` on PATH."""
-    executable: str = ""
-
-    definition = b""
-    """The profile that it was made from. A run is not resumed after that has changed."""
-
-    memory_mb = 400
-    cpu_share = 1.0
-    """The part of a core that a case keeps busy, on average."""
-    start_timeout = 60.0
-    timeout = 10.0
-
-    enter_gap = 0.0
-    """Enter sooner than this after typed text is taken for a newline."""
-    paste_gap = 0.0
-    """The same after a bracketed paste."""
-    twice_gap = 0.3
-    """Between the two presses of a key that has to be pressed twice."""
-    dialog_grace = 0.0
-    """A dialog drops keys for this long after it is drawn."""
-    record_delay = 0.0
-    """It writes its records on a timer, up to this long after what they tell of."""
-
-    approval_kinds: Sequence[str] = ("command", "edit")
-    approve_label: str
-    reject_label: str
-    option_keys = ("Up", "Down")
-    queue_key = "Enter"
-    exit_cuts_records = False
-    """It may exit before it has written all of a stopped turn's records."""
-    has_hooks = False
+class Adapter:
     has_login = False
 
-    @property
-    def rules(self) -> Rules:
-        return rules_for(self.name)
+    def __init__(self, path: Path, profile: Profile) -> None:
+        self.profile, self.path = profile, path
+        self._folder = path.resolve().parent
+        self.name, self.title = profile.name, profile.title or profile.name
+        self.rules = read_rules(path, profile)
+        parts = {path, rules_file(path, profile), path.parent / (profile.adapter or path.name)}
+        self.definition = b"".join(part.read_bytes() for part in sorted(parts))
+        """A run is not resumed after this has changed."""
+        try:
+            self.source = source_of(profile.package) if profile.package else None
+        except UsageError as problem:
+            raise UsageError(f"{path}: {problem} - at `package`") from None
+        self.package = self.source.package if self.source else ""
+        program = filled(profile.command[0], {"folder": str(self._folder)})
+        self.executable = str(self._located(program)) if "/" in program else program
+        self._folders = tuple(map(self._located, profile.folders))
+        for index, folder in enumerate(self._folders):
+            if not folder.exists():
+                raise UsageError(f"{path}: {folder} does not exist - at `folders[{index}]`")
+        timing, dialogs = profile.timing, profile.dialogs
+        self.start_timeout, self.timeout = timing.start_timeout, timing.timeout
+        self.enter_gap, self.paste_gap, self.twice_gap = timing.enter_gap, timing.paste_gap, timing.twice_gap
+        self.dialog_grace, self.record_delay = timing.dialog_grace, timing.record_delay
+        self.cpu_share, self.memory_mb = timing.cpu_share, timing.memory_mb
+        self.approval_kinds, self.option_keys = dialogs.approval_kinds, dialogs.option_keys
+        self.queue_key, self.has_hooks, self.truth = profile.queue_key, bool(profile.hooks), profile.truth
 
-    def installed_program(self, node_modules: Path) -> Program:
-        """Find the program in a release that npm unpacked with install scripts off."""
-        raise Unsupported(f"{self.title} is not on npm")
+    @property
+    def approve_label(self) -> str:
+        return self._label("approve")
+
+    @property
+    def reject_label(self) -> str:
+        return self._label("reject")
+
+    def installed_program(self, root: Path) -> Program:
+        """Find the program among the files of a release."""
+        assert self.source
+        if self.profile.binary and (binary := platforms.best_build(root, self.profile.binary)):
+            return self._with_folders(Program((str(binary),), (binary.parent,)))
+        program = self.source.program(root, Path(self.executable).name)
+        # Older releases may be scripts. Any other file there is a stub that an install script would replace.
+        if self.profile.binary and len(program.command) == 1:
+            raise TuilabError(f"this release has no {self.title} binary for this platform")
+        return self._with_folders(program, root)
 
     def own_program(self, path: Path) -> Program:
         """The same for `--bin`."""
-        return Program((str(path),), (path.parent,))
+        # A virtual environment's Python is a link, and finds its packages only under that name.
+        if (found := shutil.which(self.executable)) and Path(found).resolve() == path:
+            path = Path(found).absolute() if any(pypi.runtime_of(Path(found))) else path
+        return self._with_folders(node.program_at(path), *pypi.runtime_of(path))
 
     def release_of(self, program: Program) -> str:
+        if self.profile.release:
+            return self.profile.release
         with (
             Enclosure(isolated=True, programs=program.folders) as enclosure,
             Terminal([*program.command, "--version"], enclosure=enclosure) as terminal,
         ):
             terminal.expect_exit(timeout=self.start_timeout)
-            if version := re.search(r"\d+\.\d+\.\d+[\w.+-]*", terminal.history()):
+            if version := re.search(RELEASE, terminal.history()):
                 return version[0]
-        raise TuilabError(f"`{program.command[-1]} --version` names no release; is it {self.title}?")
+        raise TuilabError(
+            f"`{program.command[-1]} --version` names no release; is it {self.title}? "
+            f"If it cannot tell, set `release` in {self.path.name}"
+        )
 
-    @abstractmethod
+    def hide_machine_settings(self, sandbox: Sandbox) -> list[str]:
+        """Keep an administrator's settings from the agent. Gives the files that it can still read."""
+        left = [Path(name) for name in self.profile.machine_settings if not sandbox.hide(name)]
+        return [str(file) for path in left for file in (path, *sorted(path.rglob("*"))) if file.is_file()]
+
     def prepare(self, setup: Setup) -> Launch:
-        """Fill HOME so that the agent starts with no dialog, set to ask before commands."""
+        """Fill HOME so that the agent starts with no dialog but `setup.dialog`, and asks before commands."""
+        profile, home, placeholders = self.profile, setup.enclosure.home, self.placeholders(setup)
+        if setup.settings and not profile.settings.file:
+            raise Unsupported(f"{self.path.name} has no `settings.file`; give the whole file with `files`")
+        for name, text in filled(profile.files if setup.first else {}, placeholders).items():
+            path = home / name.removeprefix("~/")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, "utf-8")
+        # A later launch finds what the agent has kept, unless it brings settings of its own.
+        renewed = {profile.settings.file, (profile.hooks or profile.settings).file}
+        for name, values in self.settings_files(setup).items():
+            if setup.first or (name in renewed and (setup.settings or setup.hooks)):
+                write_settings(
+                    home / name, merged(values, setup.settings if name == profile.settings.file else {})
+                )
+        if setup.folder and setup.dialog != "trust":
+            self.trust(setup)
+        arguments = filled([*profile.command[1:], *self.default_flags(setup)], placeholders)
+        return Launch((*arguments, *setup.flags), filled(profile.env, placeholders))
+
+    def placeholders(self, setup: Setup) -> dict[str, str]:
+        return {
+            "url": setup.model_url + PROTOCOL_PATHS[self.profile.protocol],
+            "port": setup.model_url.rpartition(":")[2],
+            "key": DUMMY_KEY,
+            "home": str(setup.enclosure.home),
+            "tmp": str(setup.enclosure.tmp),
+            "work": str(setup.work),
+            "folder": str(self._folder),
+        }
+
+    def settings_files(self, setup: Setup) -> dict[str, dict[str, Any]]:
+        """The content of each, by its path in HOME, before the scenario's own `settings`."""
+        profile = self.profile
+        answered = [part for kind, part in profile.answered.items() if kind != setup.dialog]
+        parts = [(part, self.placeholders(setup)) for part in (profile.settings, *answered) if part.file]
+        if profile.hooks:
+            parts += [
+                (profile.hooks, {"event": event, "command": line}) for event, line in setup.hooks.items()
+            ]
+        files: dict[str, dict[str, Any]] = {}
+        for part, placeholders in parts:
+            values = filled(part.values, placeholders)
+            files[part.file] = merged(files.get(part.file, {}), values, join_lists=True)
+        return files
+
+    def trust(self, setup: Setup) -> None:
+        """Add `setup.work` to the folders that the agent trusts, and change nothing else."""
+        if part := self.profile.answered.get("trust"):
+            add_settings(setup.enclosure.home / part.file, filled(part.values, self.placeholders(setup)))
+
+    def default_flags(self, setup: Setup) -> list[str]:
+        """Those of the profile's flags for which the caller has made no choice of their own."""
+        given = {flag.partition("=")[0] for flag in setup.flags}
+
+        def is_set(key: str) -> bool:
+            found: Any = setup.settings
+            for name in key.split("."):
+                found = found.get(name) if isinstance(found, Mapping) else None
+            return found is not None
+
+        wanted = (one for one in self.profile.default_flags if not given & {*one.flags[:1], *one.unless})
+        return [flag for one in wanted if not is_set(one.unless_setting) for flag in one.flags]
 
     def is_ready(self, screen: Screen, reading: Reading, setup: Setup) -> bool:
         """Whether a prompt typed now would reach the model."""
-        return reading.state == "idle"
+        shown = re.search(self.profile.ready, screen.text, re.MULTILINE)
+        return reading.state == "idle" and bool(shown and re.search(self.profile.ready_title, screen.title))
 
     def logs_at_start(self, release: str) -> bool:
         """Whether it writes a record some time after it has drawn its box. A launch then waits for that."""
-        return False
+        since = self.profile.logs_at_start
+        return since if isinstance(since, bool) else release_order(release) >= release_order(since)
 
     def start_answer(self, reading: Reading, setup: Setup) -> str | None:
         """The option to choose in a start-up dialog that no setting can prevent."""
-        return None
+        return self.profile.dialogs.at_start.get(reading.kind)
 
     def mode(self, setup: Setup) -> str:
         """How the agent really runs, where it has more than one way."""
         return ""
 
-    @abstractmethod
-    def records(self, home: Path) -> RecordSource: ...
+    def records(self, home: Path, work: Path | None = None) -> Logs:
+        return Logs(home, work or home / "work", self.profile.records, self.record_name)
+
+    def record_name(self, record: Record, log: Records) -> str | None:
+        """The name of one line of a log, or None to leave it out."""
+        return record.type(*log.type)
 
     def leeway(self, added: Sequence[str], exited: bool) -> Leeway:
         """How another run may differ in a step that added these records, and perhaps ended in an exit."""
-        return Leeway(among_others=exited and self.exit_cuts_records)
+        races = (one for one in self.profile.races if {*one.when} <= {*added} and (exited or not one.at_exit))
+        each = (Leeway(one.any_order, frozenset(one.racing), one.among_others) for one in races)
+        return reduce(Leeway.__or__, each, Leeway())
 
-    @abstractmethod
     def is_turn(self, request: Request) -> bool:
         """False for a side request, such as one for a title."""
+        profile, last = self.profile, request.messages[-1:]
+        if profile.side_prompt and any(
+            re.search(profile.side_prompt, one.text) for one in last if one.role == "user"
+        ):
+            return False
+        if profile.side_request:
+            return not re.search(profile.side_request, msgspec.json.encode(request.body).decode())
+        return bool(request.tools) or not profile.tools.run
 
     def side_answer(self, request: Request) -> str:
-        return "Lab"
+        return self.profile.side_answer
 
-    @abstractmethod
     def tool_call(self, action: Run | Edit | Ask, request: Request) -> ToolCall:
         """Pick from the tools that the request offers, or raise `Unsupported`."""
+        return call_for(action, request, self.profile, self.path.name)
 
+    def _label(self, key: str) -> str:
+        if not (label := getattr(self.profile.dialogs, key)):
+            raise Unsupported(f"{self.path.name} has no `dialogs.{key}`")
+        return str(label)
 
-def merged(base: Mapping[str, Any], extra: Mapping[str, Any]) -> dict[str, Any]:
-    """Settings laid over settings, table by table. `None` removes a key."""
-    result = dict(base)
-    for key, value in extra.items():
-        if value is None:
-            result.pop(key, None)
-        elif isinstance(value, Mapping) and isinstance(result.get(key), Mapping):
-            result[key] = merged(result[key], value)
-        else:
-            result[key] = value
-    return result
+    def _located(self, name: str) -> Path:
+        return Path(os.path.normpath(self._folder / Path(name).expanduser()))
+
+    def _with_folders(self, program: Program, *more: Path) -> Program:
+        own = [self._folder] if names_its_folder(self.profile) else []
+        return replace(program, folders=tuple(dict.fromkeys([*program.folders, *more, *own, *self._folders])))

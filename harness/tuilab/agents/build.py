@@ -1,4 +1,4 @@
-"""The thing under test: an agent at one release from npm, or a user's own build of it."""
+"""The thing under test: an agent at one published release, or a user's own build of it."""
 
 import hashlib
 import os
@@ -9,25 +9,34 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tuilab.agents.adapter import Adapter
+from tuilab.agents.registry import adapter_for
 from tuilab.errors import ExpectationFailed, TuilabError, UsageError
 from tuilab.install.cache import CachedRelease
-from tuilab.install.npm import NPM
 from tuilab.install.program import Program
+from tuilab.install.releases import cached_of
+from tuilab.install.source import LOCAL
+from tuilab.sandbox.sandbox import Sandbox
 
 
 class NotInstalled(TuilabError):
-    """An agent that is not on npm is not on PATH either."""
+    """An agent that is in no registry is not on PATH either."""
 
 
 @dataclass(frozen=True)
 class Build:
     adapter: Adapter
     release: str
-    source: str = NPM
+    digest: str = ""
     own: Program | None = None
+    """A user's own build, whose file has that digest."""
 
     def __str__(self) -> str:
         return f"{self.adapter.name} {self.release}"
+
+    @property
+    def source(self) -> str:
+        """As results name it."""
+        return self.adapter.source.name if self.adapter.source and not self.own else LOCAL + self.digest
 
     @property
     def needs_install(self) -> bool:
@@ -38,8 +47,12 @@ class Build:
         if self.own:
             yield self.own
             return
-        with CachedRelease(self.adapter.name, self.release).use(self.adapter.package) as node_modules:
-            yield self.adapter.installed_program(node_modules)
+        if not (source := self.adapter.source):
+            raise UsageError(f"{self.adapter.name} is in no registry; give a build with --bin")
+        with CachedRelease(self.adapter.name, self.release).use(
+            source, self.adapter.installed_program
+        ) as found:
+            yield found
 
 
 def own_build(adapter: Adapter, path: Path) -> Build:
@@ -49,7 +62,7 @@ def own_build(adapter: Adapter, path: Path) -> Build:
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     try:
-        return Build(adapter, adapter.release_of(program), f"bin-{digest[:12]}", program)
+        return Build(adapter, adapter.release_of(program), digest[:12], program)
     except ExpectationFailed as failure:
         raise TuilabError(f"{path} did not tell its release: {failure}") from None
 
@@ -58,3 +71,19 @@ def build_on_path(adapter: Adapter) -> Build:
     if path := shutil.which(adapter.executable):
         return own_build(adapter, Path(path))
     raise NotInstalled(f"{adapter.title} is not installed: put `{adapter.executable}` on PATH, or give --bin")
+
+
+def check_machine(name: str, lab_root: Path | None) -> str:
+    """Say what this machine holds for an agent, or raise about what would stop it or change its results."""
+    adapter, notes = adapter_for(name, lab_root), []
+    if present := list(filter(os.path.exists, adapter.profile.machine_settings)):
+        with Sandbox(isolated=True) as sandbox:
+            if files := adapter.hide_machine_settings(sandbox):
+                raise TuilabError(
+                    f"it reads {', '.join(files)}, which cannot be hidden and may change its results"
+                )
+        notes.append(f"nothing in {', '.join(present)} reaches it")
+    if adapter.source and not adapter.profile.binary:
+        roots = [one.folder / adapter.source.root for one in cached_of(adapter)]
+        notes.append(adapter.source.check_runtime(roots[-1] if roots else None))
+    return "; ".join(notes)

@@ -1,4 +1,4 @@
-"""An agent described in one TOML file. docs/profiles.md describes each key."""
+"""An agent described in TOML. docs/profiles.md describes each key."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -10,37 +10,78 @@ import msgspec
 from tuilab.agents.sqlite_records import Field, Table
 from tuilab.errors import UsageError
 from tuilab.files import read_toml
-from tuilab.states.rule_file import Mistake, RuleFile, compiled
+from tuilab.states.rule_file import Mistake, Rule, RuleFile, compiled
+from tuilab.states.rules import Rules
 
 PROTOCOL_PATHS = {"chat": "/v1", "responses": "/v1", "anthropic": "", "gemini": ""}
 """What each vendor's client expects at the end of its base URL."""
+PROFILE_FILE, RULES_FILE = "agent.toml", "screen.toml"
+IN_WORK = "{{work}}/"
 
 _PLACEHOLDER = re.compile(r"\{\{ *(\w+) *\}\}")
-_LAUNCH_PLACEHOLDERS = ("url", "port", "key", "home", "work", "folder")
-_TOOL_PLACEHOLDERS = {"run": ("command",), "edit": ("path", "text")}
-_NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
-_PACKAGE = re.compile(r"(?:@\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
+_LAUNCH_PLACEHOLDERS = ("url", "port", "key", "home", "tmp", "work", "folder")
+_TOOL_PLACEHOLDERS = {"run": ("command",), "edit": ("path", "text"), "ask": ("question", "options")}
 
 _Wait = Annotated[float, msgspec.Meta(gt=0, le=3600)]
 _Gap = Annotated[float, msgspec.Meta(ge=0, le=60)]
 
 
-class Tool(msgspec.Struct, forbid_unknown_fields=True):
+class _Table(msgspec.Struct, forbid_unknown_fields=True):
+    pass
+
+
+class Tool(_Table):
     name: str
     arguments: dict[str, Any]
+    optional: bool = False
+    """Some releases or modes lack it, so a request without it is no mistake in the profile."""
 
 
-class Tools(msgspec.Struct, forbid_unknown_fields=True):
-    run: Tool | None = None
+class RunTool(Tool):
+    """Each is laid over `arguments` for that kind of command."""
+
+    foreground: dict[str, Any] = {}
+    background: dict[str, Any] | None = None
+    sandboxed: dict[str, Any] | None = None
+
+
+class AskTool(Tool):
+    option: str | dict[str, Any] = "{{label}}"
+
+
+class Tools(_Table):
+    run: RunTool | None = None
     edit: Tool | None = None
+    ask: AskTool | None = None
 
 
-class Records(msgspec.Struct, forbid_unknown_fields=True):
+class Settings(_Table):
+    file: str = ""
+    values: dict[str, Any] = {}
+
+
+class Hooks(Settings):
+    values: dict[str, Any] = msgspec.field(
+        default_factory=lambda: {
+            "hooks": {"{{event}}": [{"hooks": [{"type": "command", "command": "{{command}}"}]}]}
+        }
+    )
+
+
+class DefaultFlags(_Table):
+    flags: list[str]
+    unless: list[str] = []
+    unless_setting: str = ""
+
+
+class Records(_Table):
     files: str
     format: Literal["lines", "document", "sqlite"] = "lines"
     type: list[Field] = []
     skip: list[str] = []
     table: list[Table] = []
+    late: bool = False
+    """The first record may come only when the first turn ends."""
 
     def __post_init__(self) -> None:
         needed, other = ("table", "type") if self.format == "sqlite" else ("type", "table")
@@ -48,7 +89,28 @@ class Records(msgspec.Struct, forbid_unknown_fields=True):
             raise ValueError(f'the format "{self.format}" needs `{needed}`, and takes no `{other}`')
 
 
-class Dialogs(msgspec.Struct, forbid_unknown_fields=True):
+class Race(_Table):
+    """It applies to a step that added all of `when`, and with `at_exit` only if the agent has exited."""
+
+    when: list[str] = []
+    at_exit: bool = False
+    any_order: bool = False
+    racing: list[str] = []
+    among_others: bool = False
+
+    def __post_init__(self) -> None:
+        if not (self.when or self.at_exit) and (self.any_order or self.among_others):
+            raise ValueError("this would relax every step, so it needs `when` or `at_exit`")
+
+
+class Truth(_Table):
+    turn_starts: list[str] = []
+    turn_ends: list[str] | None = None
+    refusal: str = ""
+    approval_delay: _Gap = 0.0
+
+
+class Dialogs(_Table):
     approve: str = ""
     reject: str = ""
     approval_kinds: list[str] = msgspec.field(default_factory=lambda: ["command", "edit"])
@@ -57,35 +119,51 @@ class Dialogs(msgspec.Struct, forbid_unknown_fields=True):
     """The option to choose, by the kind of a start-up dialog."""
 
 
-class Timing(msgspec.Struct, forbid_unknown_fields=True):
-    """Each overrides the `Adapter` attribute of its name."""
+class Timing(_Table):
+    start_timeout: _Wait = 60.0
+    timeout: _Wait = 10.0
+    enter_gap: _Gap = 0.0
+    paste_gap: _Gap = 0.0
+    twice_gap: _Gap = 0.3
+    dialog_grace: _Gap = 0.0
+    record_delay: _Gap = 0.0
+    cpu_share: Annotated[float, msgspec.Meta(gt=0, le=256)] = 1.0
+    memory_mb: Annotated[int, msgspec.Meta(gt=0)] = 400
 
-    start_timeout: _Wait | None = None
-    timeout: _Wait | None = None
-    enter_gap: _Gap | None = None
-    paste_gap: _Gap | None = None
-    dialog_grace: _Gap | None = None
-    cpu_share: Annotated[float, msgspec.Meta(gt=0, le=256)] | None = None
-    memory_mb: Annotated[int, msgspec.Meta(gt=0)] | None = None
 
-
-class Profile(RuleFile, msgspec.Struct, forbid_unknown_fields=True):
+class Profile(RuleFile, msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     """One with only screen rules is enough for the classifier."""
 
+    rule: list[Rule] = []
     name: str = ""
     title: str = ""
+    adapter: str = ""
     command: list[str] = []
+    default_flags: list[DefaultFlags] = []
     protocol: str = ""
     package: str = ""
+    binary: str = ""
     release: str = ""
     folders: list[str] = []
+    machine_settings: list[Annotated[str, msgspec.Meta(pattern="^/.")]] = []
     # The values are checked by hand, because msgspec would not name the key of a wrong one.
     env: dict[str, Any] = {}
     files: dict[str, Any] = {}
+    settings: Settings = msgspec.field(default_factory=Settings)
+    answered: dict[str, Settings] = {}
+    """What the agent keeps when a start-up dialog has been answered, by the dialog's kind."""
+    hooks: Hooks | None = None
     ready: str = ""
+    ready_title: str = ""
+    logs_at_start: bool | str = False
+    queue_key: str = "Enter"
     side_request: str = ""
+    side_prompt: str = ""
+    side_answer: str = "Lab"
     tools: Tools = msgspec.field(default_factory=Tools)
     records: list[Records] = []
+    races: list[Race] = []
+    truth: Truth = msgspec.field(default_factory=Truth)
     dialogs: Dialogs = msgspec.field(default_factory=Dialogs)
     timing: Timing = msgspec.field(default_factory=Timing)
 
@@ -93,7 +171,14 @@ class Profile(RuleFile, msgspec.Struct, forbid_unknown_fields=True):
 def read_profile(path: Path) -> Profile:
     profile = read_toml(path, Profile)
     profile.protocol = profile.protocol.lower()
+    # A file that is merely named so is named after itself, as any other.
+    has_folder = path.name == PROFILE_FILE and (
+        not profile.rule or path.absolute().parents[1].name == "agents"
+    )
+    profile.name = (profile.name or (path.resolve().parent.name if has_folder else path.stem)).lower()
     try:
+        if not profile.rule and not (has_folder and path.with_name(RULES_FILE).is_file()):
+            raise Mistake(f"write screen rules here, or in a {RULES_FILE} beside an {PROFILE_FILE}", "rule")
         _check_values(profile)
         _check_launch(profile)
     except Mistake as mistake:
@@ -101,55 +186,57 @@ def read_profile(path: Path) -> Profile:
     return profile
 
 
-def runnable_name(profile: Profile, path: Path, taken: Collection[str]) -> str:
-    """The agent's name, if the profile has all that a launch needs."""
-    name = (profile.name or path.stem).lower()
-    problem = None
-    if missing := [key for key in ("command", "protocol") if not getattr(profile, key)]:
-        problem = Mistake("this key is needed to run the agent", missing[0])
-    elif not _NAME.fullmatch(name):
-        problem = Mistake(
-            f"{name!r} cannot name an agent; use a letter, then letters, digits, - and _", "name"
-        )
-    elif name in taken:
-        problem = Mistake(f"{name!r} is a built-in agent; give the profile a name of its own", "name")
-    if problem:
-        raise UsageError(f"{path}: {problem}")
-    return name
+def rules_file(path: Path, profile: Profile) -> Path:
+    return path if profile.rule else path.with_name(RULES_FILE)
 
 
-def filled(value: Any, placeholders: Mapping[str, str]) -> Any:
+def read_rules(path: Path, profile: Profile) -> Rules:
+    file = rules_file(path, profile)
+    return Rules(profile if file == path else read_toml(file, RuleFile), file)
+
+
+def filled(value: Any, placeholders: Mapping[str, Any]) -> Any:
     """`value` with each `{{name}}` replaced, in one pass, so that what is put in stays text."""
     if isinstance(value, str):
-        return _PLACEHOLDER.sub(lambda match: placeholders[match[1]], value)
+        if whole := _PLACEHOLDER.fullmatch(value):
+            return placeholders[whole[1]]
+        return _PLACEHOLDER.sub(lambda match: str(placeholders[match[1]]), value)
     if isinstance(value, dict):
-        return {key: filled(item, placeholders) for key, item in value.items()}
+        return {filled(key, placeholders): filled(item, placeholders) for key, item in value.items()}
     if isinstance(value, list):
         return [filled(item, placeholders) for item in value]
     return value
 
 
 def names_its_folder(profile: Profile) -> bool:
-    texts = _texts([profile.command, profile.env, profile.files], "")
+    texts = _texts(list(_launch_values(profile).values()), "")
     return any("folder" in _PLACEHOLDER.findall(text) for text, _ in texts)
+
+
+def _launch_values(profile: Profile) -> dict[str, Any]:
+    keys = ("command", "default_flags", "env", "files", "settings", "answered")
+    return {key: msgspec.to_builtins(getattr(profile, key)) for key in keys}
 
 
 def _check_values(profile: Profile) -> None:
     if profile.protocol and profile.protocol not in PROTOCOL_PATHS:
         raise Mistake(f"{profile.protocol!r} is not one of {', '.join(PROTOCOL_PATHS)}", "protocol")
-    if profile.package and not _PACKAGE.fullmatch(profile.package):
-        raise Mistake("give the name of an npm package, with no release", "package")
-    if profile.release and not re.fullmatch(r"\d[\w.+-]*", profile.release):
-        raise Mistake("write a release such as 1.2.0", "release")
-    for key in ("ready", "side_request"):
+    for key in ("release", "logs_at_start"):
+        if isinstance(text := getattr(profile, key), str) and not re.fullmatch(r"(\d[\w.+-]*)?", text):
+            raise Mistake("write a release such as 1.2.0", key)
+    for key in ("ready", "ready_title", "side_request", "side_prompt"):
         compiled(getattr(profile, key), key)
-    for index, records in enumerate(profile.records):
-        _check_inside_home(records.files, f"records[{index}].files")
-        if any("**" in part and part != "**" for part in records.files.split("/")):
-            raise Mistake("`**` must stand alone between slashes", f"records[{index}].files")
+    compiled(profile.truth.refusal, "truth.refusal")
+    globs = {f"records[{index}].files": log.files for index, log in enumerate(profile.records)}
+    for key, pattern in (globs | {"binary": profile.binary or "*"}).items():
+        _check_inside_home(pattern.removeprefix(IN_WORK), key)
+        if any("**" in part and part != "**" for part in pattern.split("/")):
+            raise Mistake("`**` must stand alone between slashes", key)
     for action, placeholders in _TOOL_PLACEHOLDERS.items():
-        if tool := getattr(profile.tools, action):
-            _check_placeholders(tool.arguments, placeholders, f"tools.{action}.arguments")
+        for key, value in (msgspec.to_builtins(getattr(profile.tools, action)) or {}).items():
+            _check_placeholders(
+                value, ("label",) if key == "option" else placeholders, f"tools.{action}.{key}"
+            )
 
 
 def _check_launch(profile: Profile) -> None:
@@ -163,15 +250,27 @@ def _check_launch(profile: Profile) -> None:
             raise Mistake("not the name of an environment variable", f"env.{name}")
     for name in profile.files:
         _check_inside_home(name, f"files.{name}")
+    parts = {f"answered.{kind}": part for kind, part in profile.answered.items()}
+    if profile.settings != Settings():
+        parts["settings"] = profile.settings
+    if profile.hooks:
+        parts["hooks"] = profile.hooks
+        _check_placeholders(profile.hooks.values, ("event", "command"), "hooks.values")
+    for key, part in parts.items():
+        part.file = (part.file or profile.settings.file).removeprefix("~/")
+        _check_inside_home(part.file, f"{key}.file")
+        if part.file in (name.removeprefix("~/") for name in profile.files):
+            raise Mistake("`files` writes this file too; give its content in `values`", f"{key}.file")
     _check_placeholders(profile.command[:1], ("folder",), "command")
-    for key in ("command", "env", "files"):
-        _check_placeholders(getattr(profile, key), _LAUNCH_PLACEHOLDERS, key)
+    for key, value in _launch_values(profile).items():
+        _check_placeholders(value, _LAUNCH_PLACEHOLDERS, key)
 
 
 def _check_inside_home(name: str, key: str) -> None:
     path = PurePosixPath(name.removeprefix("~/"))
     if path.is_absolute() or ".." in path.parts or not path.parts:
         raise Mistake("give a path inside HOME, such as `.agent/config.json`", key)
+    _check_placeholders(name, (), key)
 
 
 def _check_placeholders(value: object, known: Collection[str], key: str) -> None:
@@ -179,7 +278,7 @@ def _check_placeholders(value: object, known: Collection[str], key: str) -> None
         for name in _PLACEHOLDER.findall(text):
             if name not in known:
                 raise Mistake(
-                    f"{{{{{name}}}}} is not a placeholder here; there are {', '.join(known)}", place
+                    f"{{{{{name}}}}} is not a placeholder here; there are {', '.join(known) or 'none'}", place
                 )
 
 
@@ -188,6 +287,7 @@ def _texts(value: object, key: str) -> Iterator[tuple[str, str]]:
         yield value, key
     elif isinstance(value, dict):
         for name, item in value.items():
+            yield name, f"{key}.{name}"
             yield from _texts(item, f"{key}.{name}")
     elif isinstance(value, list):
         for index, item in enumerate(value):

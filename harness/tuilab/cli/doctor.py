@@ -19,10 +19,13 @@ def command() -> None:
       tuilab doctor
     """
     import platform
+    from functools import partial
 
+    from tuilab.agents.build import check_machine
+    from tuilab.agents.registry import built_in_agents, lab_profiles
     from tuilab.errors import ExpectationFailed, TuilabError
     from tuilab.install.cache import cache_limit, cached_releases
-    from tuilab.install.npm import find_program
+    from tuilab.install.releases import TOOLS
     from tuilab.places import cache_folder
     from tuilab.runner.catalog import Catalog
     from tuilab.terminal.enclosure import Enclosure, chosen_level, tmux_version
@@ -41,19 +44,28 @@ def command() -> None:
         size = sum(release.size for release in releases)
         return f"{cache_folder()}: {len(releases)} releases, {size / 1e9:.1f} of {cache_limit() / 1e9:g} GB"
 
+    def passes(name: str, check: Callable[[], str], needed: bool = True) -> bool:
+        try:
+            if said := check():
+                click.echo(f"ok       {name:<12} {said}")
+        except (TuilabError, ExpectationFailed) as problem:
+            click.echo(f"{'PROBLEM' if needed else 'warning':<8} {name:<12} {problem}")
+            return not needed
+        return True
+
     checks: dict[str, Callable[[], str]] = {
         "python": platform.python_version,
         "tmux": tmux_version,
-        "npm": lambda: find_program("npm"),
+        **TOOLS,
         "containment": containment,
         "cache": cache,
         "lab": lambda: str(Catalog().root or "none here; the built-in facts run anywhere"),
     }
-    healthy = True
-    for name, check in checks.items():
-        try:
-            click.echo(f"ok       {name:<12} {check()}")
-        except (TuilabError, ExpectationFailed) as problem:
-            healthy = False
-            click.echo(f"PROBLEM  {name:<12} {problem}")
-    sys.exit(0 if healthy else 3)
+    passed = {name: passes(name, check) for name, check in checks.items()}
+    if passed["lab"]:
+        catalog = Catalog()
+        # What an agent lacks is a problem only where the lab uses that agent.
+        used = {*lab_profiles(catalog.root), *map(str.lower, catalog.settings.agents)}
+        for name in sorted({*built_in_agents(), *used}):
+            passed[name] = passes(name, partial(check_machine, name, catalog.root), name in used)
+    sys.exit(0 if all(passed.values()) else 3)

@@ -3,7 +3,8 @@
 import fcntl
 import hashlib
 import os
-from collections.abc import Iterator
+import stat
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,14 +13,15 @@ from filelock import FileLock
 
 from tuilab.errors import TuilabError, UsageError
 from tuilab.files import is_current, write_files
-from tuilab.install import npm
-from tuilab.install.write_protection import make_removable, protect
+from tuilab.install.program import Program
+from tuilab.install.source import Source
 from tuilab.places import cache_folder
 from tuilab.sandbox.inside.removal import remove
 
 DEFAULT_LIMIT_GB = 10.0
 _SIZE_FILE = "size"
 _SEAL_FILE = "seal"
+_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 def cache_limit() -> int:
@@ -48,21 +50,21 @@ class CachedRelease:
         return int((self.folder / _SIZE_FILE).read_text())
 
     @contextmanager
-    def use(self, package: str) -> Iterator[Path]:
-        """Install it if need be, and keep it from eviction meanwhile. Gives its `node_modules`."""
-        node_modules = self.folder / "node_modules"
+    def use(self, source: Source, find_program: Callable[[Path], Program]) -> Iterator[Program]:
+        """Install it if need be, and keep it from eviction meanwhile."""
+        root = self.folder / source.root
         try:
             with self._use_lock(fcntl.LOCK_SH):
-                if not self._is_intact(package):
-                    self._install(package)
+                if not self._is_intact(source):
+                    self._install(source, find_program)
                     evict_down_to(cache_limit())
                 (self.folder / _SIZE_FILE).touch()
-                protect(node_modules)
-                yield node_modules
+                _protect(root)
+                yield find_program(root)
         finally:
             # The last user does this, so that the owner can delete the cache as they would any folder.
             with suppress(BlockingIOError), self._use_lock(fcntl.LOCK_EX | fcntl.LOCK_NB):
-                make_removable(node_modules)
+                _make_removable(root)
 
     def remove_unless_in_use(self) -> bool:
         try:
@@ -74,18 +76,18 @@ class CachedRelease:
             return False
         return True
 
-    def _is_intact(self, package: str) -> bool:
+    def _is_intact(self, source: Source) -> bool:
         """Write protection is only a matter of file modes, which a program can change."""
         try:
-            is_there = self.is_installed and (self.folder / "node_modules" / package).is_dir()
-            return is_there and is_current(self.folder / _SEAL_FILE, self._survey()[1])
-        except FileNotFoundError:
+            is_there = self.is_installed and source.is_whole(self.folder / source.root)
+            return is_there and is_current(self.folder / _SEAL_FILE, self._survey(source)[1])
+        except (FileNotFoundError, TuilabError):
             return False
 
-    def _survey(self) -> tuple[int, bytes]:
+    def _survey(self, source: Source) -> tuple[int, bytes]:
         """The size of the release, and a digest of its files' names, sizes and times."""
         digest, size, root = hashlib.sha256(), 0, str(self.folder)
-        for folder, _, names in sorted(os.walk(f"{root}/node_modules")):
+        for folder, _, names in sorted(os.walk(f"{root}/{source.root}")):
             for name in sorted(names):
                 status = os.lstat(f"{folder}/{name}")
                 size += status.st_size
@@ -94,18 +96,20 @@ class CachedRelease:
                 digest.update(ascii((place, name, status.st_size, int(status.st_mtime))).encode())
         return size, digest.hexdigest().encode()
 
-    def _install(self, package: str) -> None:
+    def _install(self, source: Source, find_program: Callable[[Path], Program]) -> None:
         with FileLock(self._lock_path("install")):
-            if self._is_intact(package):
+            if self._is_intact(source):
                 return
             remove(str(self.folder))
             self.folder.mkdir(parents=True)
             try:
-                npm.install(package, self.release, self.folder)
+                source.install(self.release, self.folder)
+                # What cannot be started is not kept.
+                find_program(self.folder / source.root)
             except TuilabError as problem:
                 remove(str(self.folder))
-                raise type(problem)(f"cannot install {package}@{self.release}: {problem}") from None
-            size, seal = self._survey()
+                raise TuilabError(f"cannot install {source.package}@{self.release}: {problem}") from None
+            size, seal = self._survey(source)
             write_files({self.folder / _SEAL_FILE: seal, self.folder / _SIZE_FILE: str(size).encode()})
 
     def _lock_path(self, purpose: str) -> Path:
@@ -119,6 +123,21 @@ class CachedRelease:
         with self._lock_path("use").open("a") as lock:
             fcntl.flock(lock, how)
             yield
+
+
+def _protect(root: Path) -> None:
+    """Keep an agent that updates itself out of its release, where no read-only mount does."""
+    for folder, _, names in os.walk(root):
+        for path in (folder, *(f"{folder}/{name}" for name in names)):
+            mode = os.lstat(path).st_mode
+            if mode & _WRITE and not stat.S_ISLNK(mode):
+                Path(path).chmod(stat.S_IMODE(mode) & ~_WRITE)
+
+
+def _make_removable(root: Path) -> None:
+    """`rm -rf` asks only that the folders be writable."""
+    for folder in (Path(name) for name, _, _ in os.walk(root)):
+        folder.chmod(stat.S_IMODE(folder.stat().st_mode) | stat.S_IWUSR)
 
 
 def _all_folders() -> list[CachedRelease]:

@@ -7,6 +7,7 @@ from typing import Any
 import pytest
 
 from tuilab.agents.build import Build, NotInstalled
+from tuilab.agents.registry import split_agent
 from tuilab.errors import TuilabError
 from tuilab.install.releases import select_releases
 from tuilab.places import find_lab
@@ -28,7 +29,7 @@ def planner_for(config: pytest.Config, path: Path, agents: Sequence[str]) -> Pla
 
 def is_among(planner: Planner, agent: str, others: Sequence[str]) -> bool:
     """Whatever their releases, and however each is spelt."""
-    first, *rest = (planner.adapter(one.partition("@")[0]).name for one in (agent, *others))
+    first, *rest = (planner.adapter(split_agent(one)[0]).name for one in (agent, *others))
     return first in rest
 
 
@@ -56,7 +57,7 @@ def builds_for(test: pytest.Item) -> list[Any]:
 
 
 def _builds(test: pytest.Item, planner: Planner, agent: str) -> list[Build]:
-    name, at, releases = agent.partition("@")
+    name, at, releases = split_agent(agent)
     if not at:
         return [planner_for(test.config, test.path, [name]).only_build()]
     adapter = planner.adapter(name)

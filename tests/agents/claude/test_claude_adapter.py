@@ -4,9 +4,11 @@ import platform
 import pytest
 
 from tuilab import Run, TuilabError, Unsupported, classify
-from tuilab.agents.claude.adapter import ADAPTER
+from tuilab.agents.registry import adapter_for
 from tuilab.model.wire import Request
 from tuilab.scoring.corpus import read_corpus
+
+ADAPTER = adapter_for("claude")
 
 
 def unpack(node_modules, *builds):
@@ -22,6 +24,8 @@ def unpack(node_modules, *builds):
 @pytest.mark.parametrize(("libc", "build"), [("glibc", "linux-x64"), ("", "linux-x64-musl")])
 def test_the_binary_for_this_libc_runs_in_place_of_the_stub(tmp_path, monkeypatch, libc, build):
     monkeypatch.setattr(platform, "libc_ver", lambda: (libc, ""))
+    monkeypatch.setattr(platform, "system", lambda: "Linux")
+    monkeypatch.setattr(platform, "machine", lambda: "x86_64")
     unpack(tmp_path, "linux-x64", "linux-x64-musl")
     assert ADAPTER.installed_program(tmp_path).command == (f"{tmp_path}/{ADAPTER.package}-{build}/claude",)
 

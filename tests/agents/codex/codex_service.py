@@ -5,10 +5,12 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from tuilab.agents.codex.adapter import ADAPTER
+from tuilab.agents.registry import adapter_for
 from tuilab.model.replies import Run
 from tuilab.model.responses import Responses
 from tuilab.model.wire import Answer, Request
+
+ADAPTER = adapter_for("codex")
 
 
 class Service(ThreadingHTTPServer):

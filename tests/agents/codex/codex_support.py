@@ -13,9 +13,10 @@ import pytest
 from terminal.terminal_support import own_network
 
 from tuilab.agents.build import Build
-from tuilab.agents.codex.adapter import ADAPTER
+from tuilab.agents.registry import adapter_for
 from tuilab.install.cache import cache_folder
 
+ADAPTER = adapter_for("codex")
 BUILD = Build(ADAPTER, "0.164.0")
 REFRESH_TOKEN = "dummy-refresh-token"
 

@@ -1,4 +1,5 @@
 import json
+import platform
 from pathlib import Path
 
 import pytest
@@ -6,8 +7,10 @@ from codex_support import BUILD, run_offline
 
 from tuilab import UsageError
 from tuilab.agents.build import own_build
-from tuilab.agents.codex.adapter import ADAPTER
+from tuilab.agents.registry import adapter_for
 from tuilab.install.cache import CachedRelease
+
+ADAPTER = adapter_for("codex")
 
 
 def make(path, text=""):
@@ -16,7 +19,7 @@ def make(path, text=""):
     return path
 
 
-@pytest.mark.parametrize("holder", ["codex/node_modules/@openai/codex-linux-x64", "codex-linux-x64", "codex"])
+@pytest.mark.parametrize("holder", ["codex/node_modules/@openai/codex-native", "codex-native", "codex"])
 def test_npms_wrapper_stands_for_the_native_program(tmp_path, holder):
     package = tmp_path / holder / "vendor/some-target"
     make(package / "codex-package.json", json.dumps({"target": "some-target"}))
@@ -26,21 +29,28 @@ def test_npms_wrapper_stands_for_the_native_program(tmp_path, holder):
 
 
 def test_a_wrapper_with_no_native_program_is_refused(tmp_path):
-    with pytest.raises(UsageError, match="npm's wrapper"):
+    with pytest.raises(UsageError, match="is a wrapper"):
         ADAPTER.own_program(make(tmp_path / "codex/bin/codex.js"))
 
 
-def test_a_wrapper_with_two_native_programs_is_refused(tmp_path):
-    for platform in ("linux-x64", "darwin-arm64"):
-        make(tmp_path / f"codex-{platform}/vendor/target/bin/codex")
-    with pytest.raises(UsageError, match="several native programs"):
-        ADAPTER.own_program(make(tmp_path / "codex/bin/codex.js"))
+@pytest.mark.parametrize(
+    ("system", "machine", "target"),
+    [("Linux", "x86_64", "x86_64-unknown-linux-musl"), ("Darwin", "arm64", "aarch64-apple-darwin")],
+)
+def test_a_package_that_holds_every_platform_gives_this_ones(tmp_path, monkeypatch, system, machine, target):
+    monkeypatch.setattr(platform, "system", lambda: system)
+    monkeypatch.setattr(platform, "machine", lambda: machine)
+    vendor = tmp_path / "@openai/codex/vendor"
+    for processor in ("aarch64", "x86_64"):
+        for rest in ("apple-darwin", "unknown-linux-musl"):
+            make(vendor / f"{processor}-{rest}/codex/codex")
+    assert ADAPTER.installed_program(tmp_path).command == (str(vendor / target / "codex/codex"),)
 
 
 def test_bin_takes_the_link_that_npm_puts_on_path():
-    with CachedRelease("codex", BUILD.release).use(ADAPTER.package) as node_modules:
-        build = own_build(ADAPTER, node_modules / ".bin/codex")
-        assert (build.release, build.own) == (BUILD.release, ADAPTER.installed_program(node_modules))
+    with BUILD.program() as program:
+        build = own_build(ADAPTER, CachedRelease("codex", BUILD.release).folder / "node_modules/.bin/codex")
+        assert (build.release, build.own) == (BUILD.release, program)
 
 
 def test_without_namespaces_a_case_removes_its_own_daemon_files_only(tmp_path):

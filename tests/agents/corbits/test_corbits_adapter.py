@@ -7,9 +7,13 @@ from pathlib import Path
 import pytest
 
 from tuilab import Ask, Edit, Run, Unsupported, classify
-from tuilab.agents.corbits.adapter import ADAPTER, Corbits, _make_repository
+from tuilab.agents.adapter import Setup
+from tuilab.agents.corbits.adapter import Corbits
+from tuilab.agents.registry import adapter_for
 from tuilab.model.wire import Request
+from tuilab.terminal.enclosure import Enclosure
 
+ADAPTER = adapter_for("corbits")
 SCREENS = Path(__file__).parents[3] / "screens/corbits"
 
 
@@ -53,11 +57,14 @@ def test_records_are_named_by_role_or_tool_block_and_counted_once(tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
-def test_git_takes_the_working_directory_for_a_repository(tmp_path):
-    _make_repository(tmp_path)
-    command = ["git", "rev-parse", "--show-toplevel"]
-    top = subprocess.check_output(command, cwd=tmp_path, env={"PATH": os.environ["PATH"]}, text=True)
-    assert Path(top.strip()) == tmp_path.resolve()
+def test_git_takes_the_working_directory_for_a_repository():
+    with Enclosure(isolated=True) as enclosure:
+        ADAPTER.prepare(Setup(None, "", enclosure))
+        command = ["git", "rev-parse", "--show-toplevel"]
+        top = subprocess.check_output(
+            command, cwd=enclosure.work, env={"PATH": os.environ["PATH"]}, text=True
+        )
+        assert Path(top.strip()) == enclosure.work.resolve()
 
 
 @pytest.mark.parametrize(
@@ -68,8 +75,8 @@ def test_only_an_unchanged_binary_spares_the_launch(tmp_path, monkeypatch, start
     monkeypatch.setenv("TUILAB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(Corbits, "_release_shown", lambda *_: next(launches))
     path = tmp_path / "my build"
-    program = ADAPTER.own_program(path)
     path.write_bytes(start)
+    program = ADAPTER.own_program(path)
     releases = [ADAPTER.release_of(program), ADAPTER.release_of(program)]
     path.write_bytes(start + b" rebuilt")
     assert [*releases, ADAPTER.release_of(program)] == answers

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tuilab.agents.build import Build, own_build
-from tuilab.agents.corbits.adapter import Corbits
+from tuilab.agents.registry import adapter_for
 from tuilab.runner.case import Measurement, run_case
 from tuilab.runner.catalog import Catalog
 
@@ -52,10 +52,11 @@ FAULTS = [
 ]
 
 
-class Impatient(Corbits):
+def impatient():
     """Most faults show as a wait that runs out."""
-
-    timeout = 2.0
+    adapter = adapter_for("corbits")
+    adapter.timeout = 2.0
+    return adapter
 
 
 def double(folder, faults=""):
@@ -76,7 +77,7 @@ def tuilab_run(out, *arguments):
 
 @pytest.fixture(scope="module")
 def faulty_results(tmp_path_factory):
-    catalog, adapter, measurements = Catalog(ROOT), Impatient(), {}
+    catalog, adapter, measurements = Catalog(ROOT), impatient(), {}
     for fault, name, *_ in FAULTS:
         ((scenario, case),) = catalog.select([name])
         program = adapter.own_program(double(tmp_path_factory.mktemp("double"), fault))
@@ -104,7 +105,7 @@ def test_a_fixed_build_passes_strict_against_the_record_of_the_old_one(tmp_path)
 
 
 def test_the_release_is_read_from_the_first_screen(tmp_path):
-    assert own_build(Corbits(), double(tmp_path)).release == "0.2.99"
+    assert own_build(adapter_for("corbits"), double(tmp_path)).release == "0.2.99"
 
 
 @pytest.mark.skipif(not shutil.which("corbits"), reason="no `corbits` on PATH, and no registry has it")

@@ -3,9 +3,11 @@ import json
 import pytest
 
 from tuilab import Ask, Unsupported, classify
-from tuilab.agents.gemini.adapter import ADAPTER
+from tuilab.agents.registry import adapter_for
 from tuilab.model.wire import Request
 from tuilab.scoring.corpus import read_corpus
+
+ADAPTER = adapter_for("gemini")
 
 
 def test_records_are_named_by_type_and_status_without_bookkeeping(tmp_path):

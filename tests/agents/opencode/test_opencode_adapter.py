@@ -3,8 +3,10 @@ import platform
 import pytest
 
 from tuilab import TuilabError, classify
-from tuilab.agents.opencode.adapter import ADAPTER
+from tuilab.agents.registry import adapter_for
 from tuilab.scoring.corpus import read_corpus
+
+ADAPTER = adapter_for("opencode")
 
 
 @pytest.mark.parametrize(
@@ -12,6 +14,7 @@ from tuilab.scoring.corpus import read_corpus
 )
 def test_the_build_fits_the_machine(tmp_path, monkeypatch, libc, build):
     monkeypatch.setattr(platform, "system", lambda: "Linux")
+    monkeypatch.setattr(platform, "machine", lambda: "x86_64")
     monkeypatch.setattr(platform, "libc_ver", lambda: (libc, ""))
     for name in ("ai", "linux-x64", "linux-x64-musl", "linux-x64-baseline", "linux-x64-baseline-musl"):
         (tmp_path / f"opencode-{name}/bin").mkdir(parents=True)
@@ -22,6 +25,7 @@ def test_the_build_fits_the_machine(tmp_path, monkeypatch, libc, build):
 def test_the_wrapper_alone_is_no_build(tmp_path):
     (tmp_path / "opencode-ai/bin").mkdir(parents=True)
     (tmp_path / "opencode-ai/bin/opencode").touch()
+    (tmp_path / "opencode-ai/package.json").write_text('{"bin": "bin/opencode"}')
     with pytest.raises(TuilabError, match="no opencode binary"):
         ADAPTER.installed_program(tmp_path)
 

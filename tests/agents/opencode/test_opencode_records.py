@@ -4,9 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from tuilab.agents.opencode.adapter import ADAPTER
+from tuilab.agents.registry import adapter_for
 from tuilab.errors import TuilabError
 
+ADAPTER = adapter_for("opencode")
 SECRET = "sk-live-0123456789abcdef"
 TURN = [
     ("message", "m1", {"role": "assistant"}),

@@ -70,8 +70,8 @@ def test_a_mistake_names_the_file_and_the_key(load, text, parts):
 
 
 def test_crlf_and_a_bom_read_the_same(tmp_path):
-    (tmp_path / "saved.toml").write_text(EXAMPLE.read_text("utf-8"), "utf-8-sig", newline="\r\n")
-    assert read_profile(tmp_path / "saved.toml") == read_profile(EXAMPLE)
+    (tmp_path / "continue.toml").write_text(EXAMPLE.read_text("utf-8"), "utf-8-sig", newline="\r\n")
+    assert read_profile(tmp_path / "continue.toml") == read_profile(EXAMPLE)
 
 
 def test_a_lab_has_agents_of_its_own(tmp_path, monkeypatch):

@@ -1,7 +1,6 @@
 """The `codex app-server` daemon, which newer releases start on their own."""
 
 import hashlib
-import json
 import os
 from pathlib import Path
 
@@ -12,10 +11,8 @@ from tuilab.terminal.enclosure import Enclosure
 
 
 def prepare(codex_home: Path, program: Program) -> None:
-    """Let the daemon run the release under test where it is, and never update it."""
-    settings = codex_home / "app-server-daemon/settings.json"
-    settings.parent.mkdir(mode=0o700, exist_ok=True)
-    settings.write_text(json.dumps({"updater": {"autoUpdateEnabled": False}}), "utf-8")
+    """Let the daemon run the release under test where it is."""
+    (codex_home / "app-server-daemon").mkdir(mode=0o700, exist_ok=True)
     if program.target:
         # Codex would otherwise copy its 400 MB into HOME.
         current = codex_home / "packages/app-server-daemon/current"

@@ -1,0 +1,99 @@
+"""Finds and follows the logs that a profile names."""
+
+import glob
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import msgspec
+
+from tuilab.agents.profile import IN_WORK, Records
+from tuilab.agents.records import LONGEST_RECORD, JsonLines, Record, RecordSource
+from tuilab.agents.sqlite_records import SqliteRows
+from tuilab.errors import TuilabError, Unsupported, UsageError
+
+
+class JsonDocument:
+    """A session kept as one JSON file, which is written anew as its list of records grows."""
+
+    def __init__(self, path: Path, type_paths: Sequence[str]) -> None:
+        self._path, self._type_paths = path, type_paths
+        self._reported = 0
+
+    def new_records(self) -> list[str]:
+        try:
+            if self._path.stat().st_size > LONGEST_RECORD:
+                raise TuilabError(
+                    f"{self._path.name} is over {LONGEST_RECORD // 2**20} MB, too long to follow"
+                )
+            document = Record(self._path.read_bytes())
+            names = next(filter(None, map(document.types, self._type_paths)), [])
+        except (FileNotFoundError, ValueError, RecursionError, msgspec.DecodeError):
+            # It was caught between being emptied and being written.
+            return []
+        new = names[self._reported :]
+        self._reported += len(new)
+        return new
+
+
+class Logs:
+    def __init__(
+        self, home: Path, work: Path, logs: Sequence[Records], name: Callable[[Record, Records], str | None]
+    ) -> None:
+        self._home, self._work, self._logs, self._name = home, work, logs, name
+        self._sources: dict[tuple[int, Path], RecordSource] = {}
+        self._has_read = False
+
+    def new_records(self) -> list[str]:
+        return [name for names in self.new_by_file().values() for name in names]
+
+    def new_by_file(self) -> dict[Path, list[str]]:
+        """A file is most often one session of the agent."""
+        found: dict[Path, list[str]] = {}
+        for index, log in enumerate(self._logs):
+            folder = self._work if log.files.startswith(IN_WORK) else self._home
+            for path in _files(folder, log.files.removeprefix(IN_WORK).removeprefix("~/")):
+                if (index, path) not in self._sources:
+                    self._sources[index, path] = self._source(log, path)
+                for name in self._sources[index, path].new_records():
+                    self._has_read = True
+                    if not any(fnmatchcase(name, pattern) for pattern in log.skip):
+                        found.setdefault(path, []).append(name)
+        return found
+
+    def check_followed(self, prompted: bool) -> None:
+        """Raise if silence may only mean that the profile looks in the wrong place.
+
+        `prompted` says that a prompt has reached the model.
+        """
+        if not self._logs:
+            raise Unsupported("the profile has no [[records]], so nothing is known about them")
+        for index, log in enumerate(() if self._has_read else self._logs):
+            if not any(number == index for number, _ in self._sources) and (other := self._stray_log(log)):
+                raise UsageError(
+                    f"`records[{index}].files` matches no file, but there are records in ~/{other}"
+                )
+        if prompted and not self._has_read and not any(log.late for log in self._logs):
+            raise UsageError(
+                "a prompt has reached the model, and no record was ever read: check `files` and `type` in "
+                "the profile's [[records]], or set `late = true` there if the log comes only when a turn ends"
+            )
+
+    def _stray_log(self, log: Records) -> Path | None:
+        unknown = set(_files(self._home, "**/*.jsonl")) - {path for _, path in self._sources}
+        for path in sorted(unknown) if log.format == "lines" else ():
+            if path.is_relative_to(home := self._home.resolve()) and self._source(log, path).new_records():
+                return path.relative_to(home)
+        return None
+
+    def _source(self, log: Records, path: Path) -> RecordSource:
+        if log.format == "sqlite":
+            return SqliteRows(path, log.table)
+        if log.format == "document":
+            return JsonDocument(path, log.type)
+        return JsonLines(path.parent, glob.escape(path.name), lambda record: self._name(record, log))
+
+
+def _files(folder: Path, pattern: str) -> list[Path]:
+    # Resolved, because a link to a session's folder would count its records twice.
+    return sorted({path.resolve() for path in folder.glob(pattern) if path.is_file()})

@@ -1,0 +1,37 @@
+"""From `Run`, `Edit` and `Ask` to the tool calls that a profile describes."""
+
+from tuilab.agents.profile import AskTool, Profile, RunTool, filled
+from tuilab.errors import Unsupported, UsageError
+from tuilab.model.replies import Ask, Edit, Run
+from tuilab.model.wire import Json, Request, ToolCall
+
+
+def call_for(action: Run | Edit | Ask, request: Request, profile: Profile, file_name: str) -> ToolCall:
+    key, title = type(action).__name__.lower(), profile.title or profile.name
+    if not (tool := getattr(profile.tools, key)):
+        raise Unsupported(f"the profile of {title} has no [tools.{key}]")
+    if tool.name not in request.tools and tool.optional:
+        raise Unsupported(f"{title} offers no `{tool.name}` tool here")
+    if tool.name not in request.tools:
+        offered = ", ".join(sorted(request.tools)) or "none"
+        raise UsageError(
+            f"{file_name}: {title} offers no tool {tool.name!r}, but: {offered} - at `tools.{key}.name`"
+        )
+    arguments, values = tool.arguments, vars(action)
+    if isinstance(action, Run) and isinstance(tool, RunTool):
+        arguments = arguments | _manner(action, tool, request.tools[tool.name], title)
+    if isinstance(action, Ask) and isinstance(tool, AskTool):
+        values = values | {"options": [filled(tool.option, {"label": label}) for label in action.options]}
+    return ToolCall(tool.name, filled(arguments, values))
+
+
+def _manner(run: Run, tool: RunTool, schema: Json, title: str) -> Json:
+    arguments = {} if run.background else dict(tool.foreground)
+    for manner in (name for name in ("background", "sandboxed") if getattr(run, name)):
+        if (more := getattr(tool, manner)) is None:
+            raise Unsupported(f"the profile of {title} has no `tools.run.{manner}`")
+        # An agent drops an argument that it does not know in silence, so the tool's schema is asked.
+        if unknown := [name for name in more if name not in schema.get("properties", more)]:
+            raise Unsupported(f"this build's `{tool.name}` tool has no `{unknown[0]}` argument")
+        arguments |= more
+    return arguments
