@@ -8,7 +8,7 @@ BIN := $(abspath $(VENV))/bin
 PREPARE := $(PYTHON) scripts/prepare.py "$(VENV)"
 WITH_VENV := PATH="$(BIN):$$PATH"
 
-.PHONY: help run test lint facts site picture soak bench lock
+.PHONY: help run test lint facts site picture soak edges bench lock
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z]+:.*## /{printf "make %-8s %s\n", $$1, $$2}' Makefile
@@ -42,9 +42,14 @@ picture: site ## Photograph the site for the README, into docs/
 	@$(PREPARE) picture
 	@$(WITH_VENV) python scripts/picture.py site docs
 
-soak: ## The long tests
+soak: ## The long tests, and then the edges
 	@$(PREPARE) test
 	@$(WITH_VENV) pytest -m soak $(ARGS)
+	@$(MAKE) --no-print-directory edges ARGS=
+
+edges: ## The tests on the oldest and on the newest Python, tmux and dependencies
+	@$(PREPARE) edges
+	@$(WITH_VENV) python scripts/edges.py .tuilab/edges $(or $(ARGS),-n auto)
 
 bench: ## Measure Terminal against its peers, the commands and the classifier
 	@$(PREPARE) bench

@@ -36,6 +36,7 @@ TARGETS = {
     "run": Needs(programs=("tmux", "npm")),
     "lint": Needs("[dev]"),
     "bench": Needs("[dev]", ("tmux", "npm")),
+    "edges": Needs(programs=("npm", "git")),
     "picture": Needs("[dev]", ("chromium",)),
     "test": Needs("[dev]", ("tmux", "npm", "git"), ("less", "vim", "htop", "chromium", "actionlint")),
 }
@@ -47,6 +48,8 @@ class Manager(NamedTuple):
     """Where a package is not named after its program. "" means that there is none."""
     refresh: str = ""
     needs_root: bool = True
+    applications: tuple[str, ...] = ()
+    """These would appear on the person's desktop and update themselves, so they are only suggested."""
 
 
 MANAGERS = {
@@ -58,7 +61,12 @@ MANAGERS = {
     "dnf": Manager("dnf install -y", {"actionlint": "", "vim": "vim-enhanced"}),
     "pacman": Manager("pacman -S --needed --noconfirm", {}),
     "apk": Manager("apk add", {}),
-    "brew": Manager("brew install", {"npm": "node", "chromium": "google-chrome"}, needs_root=False),
+    "brew": Manager(
+        "brew install",
+        {"npm": "node", "chromium": "google-chrome"},
+        needs_root=False,
+        applications=("chromium",),
+    ),
 }
 
 
@@ -87,7 +95,8 @@ def install(programs: list[str]) -> str:
     sudo = "sudo " * (manager.needs_root and os.geteuid() != 0)
     commands = [sudo + command for command in (manager.refresh, f"{manager.install} {packages}") if command]
     # With no terminal, sudo must not wait for a password.
-    if not sudo or sys.stdin.isatty() or succeeds("sudo", "-n", "true", quiet=True):
+    may_install = not sudo or sys.stdin.isatty() or succeeds("sudo", "-n", "true", quiet=True)
+    if may_install and not set(programs) & set(manager.applications):
         for command in commands:
             say(command)
             succeeds(*shlex.split(command))
@@ -118,7 +127,7 @@ def prepare_programs(needs: Needs, venv: Path) -> None:
 
 
 def recent_python() -> str:
-    for python in (sys.executable, "python3.14", "python3.13", "python3.12", "python3.11"):
+    for python in (sys.executable, "python3.15", "python3.14", "python3.13", "python3.12", "python3.11"):
         if succeeds(python, "-c", "import sys; sys.exit(sys.version_info < (3, 11))", quiet=True):
             return python
     sys.exit("tuilab needs Python 3.11 or newer. Install it, then: make PYTHON=/path/to/python3 TARGET")

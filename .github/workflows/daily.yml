@@ -25,7 +25,7 @@ jobs:
           --agent codex@latest --agent claude@latest --agent opencode@latest --agent gemini@latest
           --out "$RUNNER_TEMP/run" --junit "$RUNNER_TEMP/run/junit.xml" --summary "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: run-${{ matrix.shard }}
           path: ${{ runner.temp }}/run

@@ -40,7 +40,7 @@ jobs:
           .venv/bin/tuilab run --smoke
           --out "$RUNNER_TEMP/run" --junit "$RUNNER_TEMP/run/junit.xml" --summary "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: smoke-${{ matrix.os }}
           path: ${{ runner.temp }}/run

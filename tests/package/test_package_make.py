@@ -5,6 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import edges
 import prepare
 import pytest
 
@@ -39,3 +40,18 @@ def test_without_root_it_prints_the_command(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     with pytest.raises(SystemExit, match=r"\n  sudo dnf install -y tmux npm$"):
         prepare.prepare_programs(prepare.TARGETS["run"], tmp_path)
+
+
+def test_homebrew_installs_no_browser_unasked(tmp_path, monkeypatch, capfd):
+    stand_in(tmp_path, "brew", f'echo "$*" >> {tmp_path}/asked')
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(prepare, "CHROMIUM_NAMES", ("chromium",))
+    prepare.prepare_programs(prepare.Needs(optional=("htop", "chromium")), tmp_path)
+    assert (tmp_path / "asked").read_text() == "install htop\n"
+    assert "To run them:\n  brew install google-chrome" in capfd.readouterr().err
+
+
+def test_the_oldest_edge_pins_every_dependency():
+    oldest, _ = edges.edges()
+    pins = oldest.packages[: len(edges.PROJECT["dependencies"])]
+    assert [pin for pin in pins if "==" not in pin] == []

@@ -5,12 +5,14 @@ import io
 import os
 import signal
 import sys
+import warnings
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
 import click
 
+from tuilab import job_log
 from tuilab.errors import TuilabError, UsageError
 
 _COMMANDS = (
@@ -99,3 +101,6 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Screens hold characters that the locale may lack.
             stream.reconfigure(errors="backslashreplace")
+    if job_log.is_read_by_a_runner():
+        sys.stdout, sys.stderr = job_log.defusing(sys.stdout), job_log.defusing(sys.stderr)
+    warnings.formatwarning = lambda message, *_, **__: f"tuilab: warning: {message}\n"

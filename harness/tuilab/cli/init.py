@@ -1,7 +1,9 @@
 import json
+import os
 import shlex
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import Any
+from urllib.parse import SplitResult, urlsplit
 
 import click
 
@@ -15,6 +17,7 @@ _TEMPLATES = {
     ".github/workflows/tuilab-smoke.yml": "smoke.yml.jinja",
     ".github/workflows/tuilab-daily.yml": "daily.yml.jinja",
 }
+_SECRET = "TUILAB_SOURCE"
 
 
 @click.command("init")
@@ -31,7 +34,7 @@ _TEMPLATES = {
 @click.option(
     "--source",
     metavar="URL",
-    help="What the workflows give to `pip install` to get tuilab. By default, the git URL that it came from.",
+    help="What the workflows give to `pip install` to get tuilab. By default, its public git URL.",
 )
 def command(folder: Path, agents: tuple[str, ...], source: str | None) -> None:
     """Make a lab: one scenario, and workflows for GitHub Actions. No file is overwritten.
@@ -50,10 +53,15 @@ def command(folder: Path, agents: tuple[str, ...], source: str | None) -> None:
         raise UsageError(f"write {pinned[0].partition('@')[0]} with no release: `tuilab accept` pins one")
     adapters = {name: adapter_for(name, folder) for name in agents}
     repository = next((one for one in (folder, *folder.parents) if (one / ".git").exists()), folder)
+    if source and urlsplit(source).password:
+        raise UsageError(
+            f"--source holds a password, which a workflow would publish. Use the secret {_SECRET}"
+        )
     source = source or _installed_from()
-    values = {
+    values: dict[str, Any] = {
         "agents": list(adapters),
         "on_npm": [name for name, adapter in adapters.items() if adapter.package],
+        "to_build": [name for name, adapter in adapters.items() if not adapter.package],
         "source": source,
         "folder": folder.relative_to(repository).as_posix(),
     }
@@ -84,8 +92,11 @@ def command(folder: Path, agents: tuple[str, ...], source: str | None) -> None:
         click.echo(f"GitHub reads workflows only in {repository / '.github/workflows'}: move the two there.")
     if not source:
         click.echo(
-            "Set the repository variable TUILAB_SOURCE to tuilab's git URL, so that CI can install it."
+            f"So that CI can install tuilab, set the repository secret {_SECRET} to its git URL, "
+            "with a token in it if that is private: git+https://USER:TOKEN@HOST/PATH"
         )
+    for name in adapters.keys() - values["on_npm"]:
+        click.echo(f"Write the commands that build {name} into each workflow's step `Build {name}`.")
     click.echo("Next, in the lab: tuilab run && tuilab accept")
 
 
@@ -95,9 +106,24 @@ def _installed_from() -> str:
 
     origin = json.loads(distribution("tuilab").read_text("direct_url.json") or "{}")
     url = urlsplit(origin.get("url", ""))
-    if "vcs_info" not in origin or url.scheme == "file":
+    if origin.get("vcs_info", {}).get("vcs") != "git" or not _is_public(url):
         return ""
-    return f"{origin['vcs_info']['vcs']}+{url.geturl()}@{origin['vcs_info']['commit_id']}"
+    return f"git+{url.geturl()}@{origin['vcs_info']['commit_id']}"
+
+
+def _is_public(url: SplitResult) -> bool:
+    """Whether git can read it with none of this user's keys, tokens or settings, as a runner must."""
+    import subprocess
+
+    if url.scheme not in ("http", "https") or url.username:
+        return False
+    env = {name: value for name, value in os.environ.items() if name == "PATH" or "proxy" in name.lower()}
+    env |= {"HOME": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_TERMINAL_PROMPT": "0"}
+    try:
+        command = ["git", "ls-remote", url.geturl(), "HEAD"]
+        return subprocess.run(command, env=env, cwd="/", capture_output=True, timeout=10).returncode == 0
+    except (OSError, subprocess.TimeoutExpired):
+        return False
 
 
 def _ignoring_runs(path: Path) -> dict[Path, bytes]:

@@ -4,12 +4,10 @@ import shlex
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar
-
-import psutil
 
 from tuilab.agents.adapter import Setup
 from tuilab.agents.build import Build
@@ -62,7 +60,6 @@ class Session:
         self._records_read = self._hooks_read = 0
         self._reading = threading.Lock()
         self._prepared = False
-        self._last_named: dict[str, psutil.Process | None] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -150,20 +147,10 @@ class Session:
         return f"cat >/dev/null; echo {event} >> {shlex.quote(str(self._hook_log))}"
 
     def has_process(self, name: str) -> bool:
-        # Asking the one that was found last is far cheaper than listing them all.
-        known = self._last_named.get(name)
-        if not (known and known.is_running() and name in _names(known)):
-            self._last_named[name] = next(
-                (one for one in self.enclosure.processes() if name in _names(one)), None
-            )
-        return self._last_named[name] is not None
+        return self.enclosure.has_process(name)
 
     def process_names(self) -> list[str]:
-        names = []
-        for process in self.enclosure.processes():
-            with suppress(psutil.Error):
-                names.append(process.name())
-        return sorted(names)
+        return self.enclosure.process_names()
 
     def at_rest(self) -> bool:
         # An agent also rests while it waits for the model, whose threads need the processor too.
@@ -190,13 +177,3 @@ class Session:
             return answer
         self.settle()
         return test()
-
-
-def _names(process: psutil.Process) -> set[str]:
-    """A script is named by its interpreter's first argument, and a daemon often by its subcommand."""
-    try:
-        if process.status() == psutil.STATUS_ZOMBIE:
-            return set()
-        return {process.name(), *(Path(word).name for word in process.cmdline()[:2])}
-    except psutil.Error:
-        return set()
