@@ -25,11 +25,13 @@ if TYPE_CHECKING:
     from tuilab.model.replies import Edit as Edit
     from tuilab.model.replies import Hold as Hold
     from tuilab.model.replies import HttpError as HttpError
+    from tuilab.model.replies import McpCall as McpCall
     from tuilab.model.replies import Parallel as Parallel
     from tuilab.model.replies import Repeat as Repeat
     from tuilab.model.replies import Replies as Replies
     from tuilab.model.replies import Run as Run
     from tuilab.model.replies import Say as Say
+    from tuilab.model.replies import SubAgent as SubAgent
     from tuilab.model.script import Binding as Binding
     from tuilab.states.reading import Reading as Reading
     from tuilab.terminal.screen import Screen as Screen
@@ -43,7 +45,7 @@ _EXPORTS = {
     "lab.lab": "Lab",
     "lab.situations": "Situation",
     "lab.tui": "Tui",
-    "model.replies": "Ask Call CutShort Edit Hold HttpError Parallel Repeat Replies Run Say",
+    "model.replies": "Ask Call CutShort Edit Hold HttpError McpCall Parallel Repeat Replies Run Say SubAgent",
     "model.script": "Binding",
     "states.reading": "Reading",
     "terminal.screen": "Screen",

@@ -1,7 +1,19 @@
 import pytest
 
 from tuilab.errors import UsageError
-from tuilab.model.replies import Ask, Call, Edit, Hold, HttpError, Parallel, Repeat, Run, Say
+from tuilab.model.replies import (
+    Ask,
+    Call,
+    Edit,
+    Hold,
+    HttpError,
+    McpCall,
+    Parallel,
+    Repeat,
+    Run,
+    Say,
+    SubAgent,
+)
 from tuilab.model.script import CLOSING, Script
 from tuilab.model.wire import Message
 
@@ -133,6 +145,47 @@ def test_a_prompt_may_have_no_replies(script):
     assert ask(script, user("go")) == CLOSING
 
 
+def test_a_sub_agents_requests_take_its_own_replies(script):
+    call = start_call(script, "go", Say("the parent's"))
+    parent = script.route([ASSISTANT, result(call)])
+    script.bind_sub_agent(parent, SubAgent("look around", Say("the child's")))
+    assert ask(script, user("go"), ASSISTANT, user("Your task: look around")) == Say("the child's")
+    assert ask(script, ASSISTANT, result(call)) == Say("the parent's")
+    assert [child.parent for child in parent.sub_agents] == [parent]
+
+
+def test_a_reply_after_the_one_that_ended_the_turn_is_an_error(script):
+    script.bind("go", [Say("a"), Run("ls", background=True)])
+    ask(script, user("go"))
+    with pytest.raises(
+        UsageError, match=r"Run\('ls', background=True\), a reply to 'go', was never given: Say"
+    ):
+        script.check_all_given()
+
+
+def test_replies_to_a_misspelt_prompt_are_an_error(script):
+    script.bind("Make a flie.", Run("touch made"))
+    ask(script, user("Make a file."))
+    with pytest.raises(UsageError, match="never with that prompt"):
+        script.check_all_given()
+
+
+def test_replies_to_a_sub_agent_that_was_taken_for_a_side_request_are_an_error(script):
+    script.bind_sub_agent(script.bind("go", []), SubAgent("look around", Run("ls")))
+    script.note_side_request([user("look around")])
+    with pytest.raises(UsageError, match="look around"):
+        script.check_all_given()
+
+
+@pytest.mark.parametrize("interrupted", [Hold("a"), Run("sleep 9"), HttpError(500)])
+def test_replies_that_an_interruption_left_over_are_no_error(script, interrupted):
+    script.bind("go", [interrupted, Say("left over")])
+    script.bind("queued, then dropped", Run("ls"))
+    script.unprompted(Run("touch woken"))
+    ask(script, user("go"))
+    script.check_all_given()
+
+
 @pytest.mark.parametrize(
     ("mistake", "message"),
     [
@@ -151,6 +204,16 @@ def test_a_prompt_may_have_no_replies(script):
         (lambda: Repeat(lambda count: "text").nth(1), "must return one reply"),
         (lambda: Repeat(lambda: Say("a")).nth(1), "raised TypeError"),
         (lambda: HttpError(200), "400 to 599"),
+        (lambda: HttpError("quota"), "one of rate_limit, usage_limit"),
+        (lambda: Say("a", delay=-1), "Say: delay"),
+        (lambda: Say("a", delay=float("nan")), "Say: delay"),
+        (lambda: Hold("a", seconds="5"), "Hold: seconds"),
+        (lambda: Run("ls", tokens_per_second=0), "Run: tokens_per_second"),
+        (lambda: Parallel(Run("ls"), input_tokens=1.5), "Parallel: input_tokens"),
+        (lambda: Parallel(Run("ls", reasoning="why")), "give `reasoning` to Parallel"),
+        (lambda: McpCall("sleep"), "one of answer, hang"),
+        (lambda: SubAgent(" "), "SubAgent: prompt"),
+        (lambda: SubAgent("Look.", "hello"), "not 'hello'"),
         (lambda: HttpError(429, {"Retry-After": 1}), "HttpError: headers"),
         (lambda: HttpError(429, {"Retry-After": "1\r\n"}), "HttpError: headers"),
         (lambda: Script().bind("go", "hello"), "not 'hello'"),

@@ -23,6 +23,8 @@ class Read(NamedTuple):
     calls: list
     """Id, name and arguments."""
     finished: bool
+    reasoning: str = ""
+    tokens: tuple = (TOKENS, TOKENS)
 
 
 class ResponsesClient:
@@ -54,7 +56,11 @@ class ResponsesClient:
             text = response.output_text
         self.history += [item.to_dict(warnings=False) for item in response.output]
         calls = [item for item in response.output if item.type == "function_call"]
-        return Read(text, [(c.call_id, c.name, json.loads(c.arguments)) for c in calls], True)
+        reasoning = "".join(item.summary[0].text for item in response.output if item.type == "reasoning")
+        tokens = response.usage.input_tokens, response.usage.output_tokens
+        return Read(
+            text, [(c.call_id, c.name, json.loads(c.arguments)) for c in calls], True, reasoning, tokens
+        )
 
 
 class ChatClient(ResponsesClient):
@@ -68,14 +74,19 @@ class ChatClient(ResponsesClient):
         tools = [{"type": "function", "function": {"name": "shell", "parameters": SCHEMA}}]
         request = {"model": "m", "messages": self.history, "tools": tools}
         if stream:
-            with self.sdk.chat.completions.stream(**request) as streamed:
-                choice = streamed.until_done().current_completion_snapshot.choices[0]
+            with self.sdk.chat.completions.stream(
+                **request, stream_options={"include_usage": True}
+            ) as streamed:
+                completion = streamed.until_done().current_completion_snapshot
         else:
-            choice = self.sdk.chat.completions.create(**request).choices[0]
+            completion = self.sdk.chat.completions.create(**request)
+        choice, usage = completion.choices[0], completion.usage
         message = choice.message
         self.history.append(message.to_dict())
         calls = [(c.id, c.function.name, json.loads(c.function.arguments)) for c in message.tool_calls or ()]
-        return Read(message.content or "", calls, choice.finish_reason == ("tool_calls" if calls else "stop"))
+        finished = choice.finish_reason == ("tool_calls" if calls else "stop")
+        read = Read(message.content or "", calls, finished, getattr(message, "reasoning_content", ""))
+        return read._replace(tokens=(usage.prompt_tokens, usage.completion_tokens)) if usage else read
 
 
 class AnthropicClient:
@@ -105,7 +116,11 @@ class AnthropicClient:
         self.history.append({"role": "assistant", "content": message.content})
         text = "".join(block.text for block in message.content if block.type == "text")
         calls = [(block.id, block.name, block.input) for block in message.content if block.type == "tool_use"]
-        return Read(text, calls, message.stop_reason == ("tool_use" if calls else "end_turn"))
+        reasoning = "".join(b.thinking for b in message.content if b.type == "thinking" and b.signature)
+        tokens = message.usage.input_tokens, message.usage.output_tokens
+        return Read(
+            text, calls, message.stop_reason == ("tool_use" if calls else "end_turn"), reasoning, tokens
+        )
 
 
 class GeminiClient:
@@ -129,11 +144,16 @@ class GeminiClient:
         request = {"model": "m", "contents": self.history, "config": {"tools": tools}}
         models = self.sdk.models
         chunks = models.generate_content_stream(**request) if stream else [models.generate_content(**request)]
+        chunks = list(chunks)
         candidates = [chunk.candidates[0] for chunk in chunks]
         self.history += [candidate.content for candidate in candidates]
         parts = [part for candidate in candidates for part in candidate.content.parts]
         calls = [(c.id, c.name, c.args) for part in parts if (c := part.function_call)]
-        return Read("".join(part.text or "" for part in parts), calls, candidates[-1].finish_reason == "STOP")
+        text = "".join(part.text or "" for part in parts if not part.thought)
+        reasoning = "".join(part.text for part in parts if part.thought)
+        usage = chunks[-1].usage_metadata
+        tokens = usage.prompt_token_count, usage.candidates_token_count
+        return Read(text, calls, candidates[-1].finish_reason == "STOP", reasoning, tokens)
 
 
 @pytest.fixture(params=[ResponsesClient, ChatClient, AnthropicClient, GeminiClient])
@@ -168,7 +188,7 @@ def test_text(model, client, dialect, stream):
 
 @streamed_or_not
 def test_a_call_then_parallel_calls_then_the_closing_answer(model, client, dialect, stream):
-    model.script.bind("go", [Run(AWKWARD), Parallel(Run("ls"), Call("read", {"lines": [1]}))])
+    model.script.bind("go", [Run(AWKWARD), Parallel(Run("ls"), Call("read", {"lines": [1]}, offered=False))])
     assert client.ask(stream) == Read("", [("call_000001", "shell", {"command": AWKWARD})], True)
 
     client.report("call_000001", "first output")
@@ -191,6 +211,57 @@ def test_an_error_then_a_retry(model, client, stream):
     assert client.error_kind in (getattr(raised.value, name, None) for name in ("code", "type", "status"))
     assert raised.value.response.headers["retry-after"] == "7"
     assert client.ask(stream).text == "hello"
+
+
+@streamed_or_not
+@pytest.mark.parametrize("pace", [None, 10_000])
+def test_reasoning_and_token_counts_come_with_text_and_with_calls(model, client, stream, pace):
+    manner = {"reasoning": AWKWARD, "input_tokens": 190_000, "output_tokens": 0, "tokens_per_second": pace}
+    model.script.bind("go", [Run("ls", **manner), Say(f"  {AWKWARD} ", **manner)])
+    assert client.ask(stream) == Read(
+        "", [("call_000001", "shell", {"command": "ls"})], True, AWKWARD, (190_000, 0)
+    )
+    client.report("call_000001", "")
+    assert client.ask(stream) == Read(f"  {AWKWARD} ", [], True, AWKWARD, (190_000, 0))
+
+
+@pytest.mark.parametrize(
+    ("client", "kind", "status", "words"),
+    [
+        (ResponsesClient, "overloaded", 503, "server_is_overloaded"),
+        (ResponsesClient, "context_too_long", 400, "context_length_exceeded"),
+        (ChatClient, "rate_limit", 429, "rate_limit_exceeded"),
+        (ChatClient, "usage_limit", 429, "insufficient_quota"),
+        (ChatClient, "expired_login", 401, "token_expired"),
+        (AnthropicClient, "overloaded", 529, "overloaded_error"),
+        (AnthropicClient, "context_too_long", 400, "prompt is too long"),
+        (AnthropicClient, "expired_login", 401, "authentication_error"),
+        (GeminiClient, "rate_limit", 429, "RetryInfo"),
+        (GeminiClient, "usage_limit", 429, "PerDay"),
+    ],
+    indirect=["client"],
+)
+def test_a_kind_of_failure_has_its_providers_status_and_body(model, client, kind, status, words):
+    model.script.bind("go", HttpError(kind))
+    with pytest.raises((openai.APIError, anthropic.APIError, genai.errors.APIError)) as raised:
+        client.ask(stream=False)
+    assert raised.value.response.status_code == status and words in raised.value.response.text
+
+
+@only(ResponsesClient)
+def test_a_response_that_has_begun_fails_inside_its_stream(model, client):
+    model.script.bind("go", HttpError("context_too_long"))
+    tools = [{"type": "function", "name": "shell", "parameters": SCHEMA}]
+    *_, last = client.sdk.responses.create(model="m", input="go", tools=tools, stream=True)
+    assert (last.type, last.response.error.code) == ("response.failed", "context_length_exceeded")
+
+
+@only(ResponsesClient)
+def test_openai_counts_tokens_and_compacts_outside_the_script(client, dialect):
+    assert client.sdk.responses.input_tokens.count(model="m", input="go").input_tokens == TOKENS
+    history = [*client.history, {"role": "assistant", "content": "a long answer"}]
+    kept, summary = client.sdk.responses.compact(model="m", input=history).output
+    assert (kept.role, summary.type, dialect.requests) == ("user", "compaction", [])
 
 
 def test_a_stream_cut_short_has_its_text_and_no_end(model, client):

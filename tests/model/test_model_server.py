@@ -1,5 +1,6 @@
 import gc
 import json
+import queue
 import select
 import socket
 import threading
@@ -11,9 +12,9 @@ import psutil
 import pytest
 
 from tuilab.errors import Unsupported, UsageError
-from tuilab.model.replies import Ask, Call, Hold, Parallel, Repeat, Run, Say
+from tuilab.model.replies import Ask, Call, Hold, McpCall, Parallel, Repeat, Run, Say
 from tuilab.model.server import ScriptedModel
-from tuilab.model.transport import MAX_BODY_BYTES
+from tuilab.model.transport import MAX_BODY_BYTES, Exchange
 from tuilab.model.wire import Request
 
 CHAT = "/v1/chat/completions"
@@ -107,6 +108,8 @@ def test_closing_ends_holds_and_silent_connections_and_leaves_nothing(dialect):
     [
         (Parallel(Run("ls"), Ask("Which?", ["a"])), Unsupported, "only runs commands"),
         (Call("shell", "free-form"), UsageError, "must be a dict"),
+        (Call("shel", {}), UsageError, "offers no tool 'shel', only shell"),
+        (McpCall("answer"), UsageError, "launch with `mcp=True`"),
         (Repeat(lambda count: 1 / 0), UsageError, "ZeroDivisionError"),
     ],
 )
@@ -175,10 +178,73 @@ def test_a_chunked_body_is_read(model, port):
 
 
 @pytest.mark.parametrize(
-    ("method", "path"), [("HEAD", "/api/hello"), ("GET", "/v1/responses"), ("POST", "/x")]
+    ("method", "path", "headers", "status", "noted"),
+    [
+        ("GET", f"/v1/models?key={SECRET}", {}, 404, "GET /v1/models"),
+        ("POST", "/mcp", {}, 404, "POST /mcp"),
+        ("GET", "/v1/responses", {"Upgrade": "WebSocket"}, 426, "a WebSocket at /v1/responses"),
+    ],
 )
-def test_other_requests_are_not_found(model, port, method, path):
-    assert fetch(port, None, path, method)[0] == 404
+def test_what_is_not_served_is_told_to_the_agent_and_noted(model, port, method, path, headers, status, noted):
+    for _ in range(2):
+        got, body = fetch(port, None, path, method, headers)
+        assert (got, json.loads(body)["error"]["message"]) == (
+            status,
+            f"The scripted model does not serve {noted}.",
+        )
+    assert (model.unserved, model.fault) == ([noted], None)
+
+
+def test_a_socket_that_inherits_the_non_blocking_flag_as_on_macos_is_served(model, port, monkeypatch):
+    accept, began = socket.socket.accept, threading.Event()
+
+    def accept_as_on_macos(listener):
+        connection, address = accept(listener)
+        connection.setblocking(listener.getblocking())
+        return connection, address
+
+    def read_body(exchange, read=Exchange.read_body):
+        began.set()
+        return read(exchange)
+
+    def late_body():
+        assert began.wait(PATIENCE)
+        yield chat_body("go")
+
+    monkeypatch.setattr(socket.socket, "accept", accept_as_on_macos)
+    monkeypatch.setattr(Exchange, "read_body", read_body)
+    # More than a socket buffers, so that writing has to wait as well.
+    model.script.bind("go", Say("long " * 2_000_000))
+    assert fetch(port, late_body())[1].endswith("[DONE]\n\n")
+    assert model.fault is None
+
+
+def test_a_paced_reply_waits_before_its_first_word_and_between_the_others(model, port, monkeypatch):
+    waits = []
+    monkeypatch.setattr(Exchange, "wait", lambda _, seconds: waits.append(seconds))
+    model.script.bind("go", Say("one two three", reasoning="well", delay=7, tokens_per_second=4))
+    assert '"content": "two "' in fetch(port, chat_body("go"))[1]
+    assert waits == [7, 0.25, 0.25, 0.25]
+
+
+def test_a_hold_with_seconds_ends_by_itself(model, port):
+    model.script.bind("go", Hold("thinking", seconds=0.01))
+    assert fetch(port, chat_body("go"))[1].endswith("[DONE]\n\n")
+
+
+def test_observers_hear_of_a_request_and_of_a_hang_up_during_its_delay(model, port):
+    heard = queue.Queue()
+    model.observers.append(lambda asked: heard.put((asked.outcome, asked.binding, asked.calls)))
+    reply = Run("ls", delay=3600)
+    binding = model.script.bind("go", reply)
+    with send(port, chat_body("go")):
+        assert heard.get(timeout=PATIENCE) == ("", binding, {"call_000001": reply})
+    assert heard.get(timeout=PATIENCE)[0] == "dropped"
+
+
+def test_a_tool_that_is_listed_only_by_its_name_is_offered(model, port):
+    model.script.bind("go", Call("Fetch", {}))
+    assert '"Fetch"' in fetch(port, chat_body("go\nDeferred tools:\nFetch\nSearch"))[1]
     assert model.fault is None
 
 

@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterator
 
-from tuilab.model.openai_errors import openai_error
-from tuilab.model.wire import TOKENS, Answer, Json, Message, Request, Stream, WireProtocol, data_events, texts
+from tuilab.model.openai_errors import openai_error, openai_refusal
+from tuilab.model.replies import ErrorKind
+from tuilab.model.wire import Answer, Chunk, Json, Message, Refusal, Request, WireProtocol, data_event, texts
 
-_USAGE = {"prompt_tokens": TOKENS, "completion_tokens": TOKENS, "total_tokens": 2 * TOKENS}
+# OpenAI's own service sends no reasoning in this protocol. Those that do, and their clients, use this field.
+_REASONING = "reasoning_content"
 
 
 class Chat(WireProtocol):
@@ -26,36 +28,57 @@ class Chat(WireProtocol):
             elif message["role"] == "user":
                 yield from (Message("user", text) for text in texts(message.get("content")))
 
-    def stream(self, answer: Answer, request: Request) -> Stream:
+    def stream(self, answer: Answer, request: Request) -> Iterator[Chunk]:
         envelope = _envelope("chat.completion.chunk", answer, request)
 
-        def chunk(delta: Json, finish_reason: str | None = None) -> Json:
-            return envelope | {"choices": [{"index": 0, "delta": delta, "finish_reason": finish_reason}]}
+        def chunk(delta: Json, finish_reason: str | None = None, *, is_token: bool = False) -> Chunk:
+            choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+            return data_event(envelope | {"choices": [choice]}, is_token=is_token)
 
-        deltas: list[Json] = [{"role": "assistant", "content": None if answer.calls else answer.text}]
+        yield chunk({"role": "assistant", "content": None if answer.calls else ""})
+        if answer.reasoning:
+            yield from (
+                chunk({_REASONING: token}, is_token=True) for token in answer.tokens(answer.reasoning)
+            )
+        if not answer.calls:
+            yield from (chunk({"content": token}, is_token=True) for token in answer.tokens(answer.text))
         for index, call in enumerate(_calls(answer)):
             # As the real service does: first the id and the name, then the arguments.
             named = call | {"index": index, "function": call["function"] | {"arguments": ""}}
             filled = {"index": index, "function": {"arguments": call["function"]["arguments"]}}
-            deltas += [{"tool_calls": [named]}, {"tool_calls": [filled]}]
-        closing = [chunk({}, _finish_reason(answer))]
+            yield chunk({"tool_calls": [named]})
+            yield chunk({"tool_calls": [filled]}, is_token=True)
+        yield chunk({}, _finish_reason(answer))
         if (request.body.get("stream_options") or {}).get("include_usage"):
-            closing.append(envelope | {"choices": [], "usage": _USAGE})
-        return Stream(data_events(*map(chunk, deltas)), data_events(*closing) + b"data: [DONE]\n\n")
+            yield data_event(envelope | {"choices": [], "usage": _usage(answer)})
+        yield Chunk(b"data: [DONE]\n\n")
 
     def whole(self, answer: Answer, request: Request) -> Json:
         said: Json = (
             {"content": None, "tool_calls": _calls(answer)} if answer.calls else {"content": answer.text}
         )
+        if answer.reasoning:
+            said[_REASONING] = answer.reasoning
         choice = {
             "index": 0,
             "message": {"role": "assistant", **said},
             "finish_reason": _finish_reason(answer),
         }
-        return _envelope("chat.completion", answer, request) | {"choices": [choice], "usage": _USAGE}
+        return _envelope("chat.completion", answer, request) | {"choices": [choice], "usage": _usage(answer)}
 
     def error(self, status: int, message: str) -> Json:
         return openai_error(status, message)
+
+    def refusal(self, kind: ErrorKind) -> Refusal:
+        return openai_refusal(kind)
+
+
+def _usage(answer: Answer) -> Json:
+    return {
+        "prompt_tokens": answer.input_tokens,
+        "completion_tokens": answer.output_tokens,
+        "total_tokens": answer.input_tokens + answer.output_tokens,
+    }
 
 
 def _envelope(kind: str, answer: Answer, request: Request) -> Json:

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Iterator
 
-from tuilab.model.wire import TOKENS, Answer, Json, Message, Request, Stream, WireProtocol, data_events
+from tuilab.model.replies import ErrorKind
+from tuilab.model.wire import TOKENS, Answer, Chunk, Json, Message, Refusal, Request, WireProtocol, data_event
 
-_USAGE = {"promptTokenCount": TOKENS, "candidatesTokenCount": TOKENS, "totalTokenCount": 2 * TOKENS}
 _STATUS_NAMES = {
     400: "INVALID_ARGUMENT",
     401: "UNAUTHENTICATED",
@@ -15,6 +15,30 @@ _STATUS_NAMES = {
     500: "INTERNAL",
     503: "UNAVAILABLE",
     504: "DEADLINE_EXCEEDED",
+}
+_RPC = "type.googleapis.com/google.rpc"
+_QUOTA = "You exceeded your current quota."
+_REFUSALS: dict[ErrorKind, tuple[int, str, list[Json]]] = {
+    "rate_limit": (
+        429,
+        _QUOTA,
+        [
+            {"@type": f"{_RPC}.QuotaFailure", "violations": [{"quotaId": "GenerateRequestsPerMinute"}]},
+            {"@type": f"{_RPC}.RetryInfo", "retryDelay": "1s"},
+        ],
+    ),
+    "usage_limit": (
+        429,
+        _QUOTA,
+        [{"@type": f"{_RPC}.QuotaFailure", "violations": [{"quotaId": "GenerateRequestsPerDay"}]}],
+    ),
+    "overloaded": (503, "The model is overloaded. Please try again later.", []),
+    "context_too_long": (
+        400,
+        "The input token count (2000000) exceeds the maximum number of tokens allowed (1048576).",
+        [],
+    ),
+    "expired_login": (401, "Request had invalid authentication credentials.", []),
 }
 # The API takes either of two fields for the schema, and each in either letter style.
 _SCHEMA_FIELDS = ("parametersJsonSchema", "parameters_json_schema", "parameters")
@@ -27,7 +51,7 @@ class Gemini(WireProtocol):
     def wants_stream(self, request: Request) -> bool:
         return request.path.endswith(":streamGenerateContent")
 
-    def token_count(self, path: str) -> Json | None:
+    def housekeeping(self, path: str, body: Json) -> Json | None:
         return {"totalTokens": TOKENS} if path.endswith(":countTokens") else None
 
     def tools(self, body: Json) -> dict[str, Json]:
@@ -48,25 +72,47 @@ class Gemini(WireProtocol):
                 elif "text" in part:
                     yield Message("user", part["text"])
 
-    def stream(self, answer: Answer, request: Request) -> Stream:
-        if answer.calls:
-            return Stream(b"", data_events(self.whole(answer, request)))
-        opening = _chunk(answer, [{"text": answer.text}], last=False)
-        return Stream(data_events(opening), data_events(_chunk(answer, [{"text": ""}], last=True)))
+    def stream(self, answer: Answer, request: Request) -> Iterator[Chunk]:
+        thoughts = answer.tokens(answer.reasoning) if answer.reasoning else []
+        words = [] if answer.calls else answer.tokens(answer.text)
+        for part in [*map(_thought, thoughts), *({"text": word} for word in words)]:
+            yield data_event(_response(answer, [part], last=False), is_token=True)
+        ending = _response(answer, _calls(answer) or [{"text": ""}], last=True)
+        yield data_event(ending, is_token=bool(answer.calls))
 
     def whole(self, answer: Answer, request: Request) -> Json:
-        calls: list[Json] = [
-            {"functionCall": {"id": call_id, "name": call.name, "args": call.structured_arguments()}}
-            for call_id, call in answer.calls.items()
-        ]
-        return _chunk(answer, calls or [{"text": answer.text}], last=True)
+        thoughts = [_thought(answer.reasoning)] if answer.reasoning else []
+        return _response(answer, thoughts + (_calls(answer) or [{"text": answer.text}]), last=True)
 
     def error(self, status: int, message: str) -> Json:
         return {"error": {"code": status, "message": message, "status": _STATUS_NAMES.get(status, "UNKNOWN")}}
 
+    def refusal(self, kind: ErrorKind) -> Refusal:
+        status, message, details = _REFUSALS[kind]
+        body = self.error(status, message)
+        if details:
+            body["error"]["details"] = details
+        return Refusal(status, body)
 
-def _chunk(answer: Answer, parts: list[Json], *, last: bool) -> Json:
+
+def _thought(text: str) -> Json:
+    return {"text": text, "thought": True}
+
+
+def _calls(answer: Answer) -> list[Json]:
+    return [
+        {"functionCall": {"id": call_id, "name": call.name, "args": call.structured_arguments()}}
+        for call_id, call in answer.calls.items()
+    ]
+
+
+def _response(answer: Answer, parts: list[Json], *, last: bool) -> Json:
     candidate: Json = {"index": 0, "content": {"role": "model", "parts": parts}}
     if last:
         candidate["finishReason"] = "STOP"
-    return {"candidates": [candidate], "usageMetadata": _USAGE, "responseId": answer.id}
+    usage = {
+        "promptTokenCount": answer.input_tokens,
+        "candidatesTokenCount": answer.output_tokens,
+        "totalTokenCount": answer.input_tokens + answer.output_tokens,
+    }
+    return {"candidates": [candidate], "usageMetadata": usage, "responseId": answer.id}

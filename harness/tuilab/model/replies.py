@@ -1,13 +1,17 @@
 """What a scenario tells the model to answer."""
 
 import json
+import math
 import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import MISSING, dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from tuilab.errors import UsageError
+
+ErrorKind = Literal["rate_limit", "usage_limit", "overloaded", "context_too_long", "expired_login"]
+McpTool = Literal["answer", "hang", "fail", "form"]
 
 _HEADER_LINE = re.compile(r"[\w-]+: [ -~]*", re.ASCII)
 
@@ -22,47 +26,105 @@ def _require_text(owner: object, *names: str) -> None:
         _require(owner, name, isinstance(getattr(owner, name), str), "a string")
 
 
-@dataclass(frozen=True)
-class Say:
-    """Answer with text, which ends the turn."""
+def _require_flags(owner: object, *names: str) -> None:
+    for name in names:
+        _require(owner, name, isinstance(getattr(owner, name), bool), "True or False")
 
+
+def _is_amount(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value < math.inf
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Response:
+    """What any reply that the model generates can have, beside its text or its calls."""
+
+    reasoning: str = ""
+    """Streamed first, as the protocol's thinking."""
+    delay: float = 0
+    """Seconds before the first token."""
+    tokens_per_second: float | None = None
+    """Stream a word at a time, at this pace."""
+    input_tokens: int | None = None
+    """The size of the context, as it is reported to the agent."""
+    output_tokens: int | None = None
+
+    def __post_init__(self) -> None:
+        _require_text(self, "reasoning")
+        _require(self, "delay", _is_amount(self.delay), "a number of seconds")
+        pace = self.tokens_per_second
+        _require(self, "tokens_per_second", pace is None or (_is_amount(pace) and pace > 0), "above 0")
+        for name in ("input_tokens", "output_tokens"):
+            count = getattr(self, name)
+            _require(self, name, count is None or (type(count) is int and count >= 0), "a count")
+
+    def __repr__(self) -> str:
+        """As a scenario would write it."""
+        values = [(one, getattr(self, one.name)) for one in fields(self)]
+        required = [repr(value) for one, value in values if one.default is MISSING]
+        optional = [f"{one.name}={value!r}" for one, value in values if one.default not in (MISSING, value)]
+        return f"{type(self).__name__}({', '.join(required + optional)})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Text(Response):
     text: str
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _require_text(self, "text")
 
 
-class Hold:
-    """Stream the text, then keep the response open until `release()`."""
+@dataclass(frozen=True, repr=False)
+class Say(Text):
+    """Answer with text, which ends the turn."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
-        _require_text(self, "text")
-        self.streaming = threading.Event()
+
+@dataclass(frozen=True, repr=False)
+class CutShort(Text):
+    """Stream the text, then end the response with no terminal event."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hold(Text):
+    """Stream the text, then keep the response open until `release()`, or for `seconds`."""
+
+    seconds: float | None = None
+
+    if TYPE_CHECKING:
+        # They are state and not data, so what reads the fields must not find them.
+        streaming: threading.Event = field(init=False)
         """Set once the text has been sent."""
-        self.dropped = threading.Event()
+        dropped: threading.Event = field(init=False)
         """Set when the agent closed the connection before the release."""
-        self._released = False
-        self._on_release: list[Callable[[], None]] = []
+        _released: threading.Event = field(init=False)
+        _on_release: list[Callable[[], None]] = field(init=False)
 
-    def __repr__(self) -> str:
-        return f"Hold(text={self.text!r})"
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require(self, "seconds", self.seconds is None or _is_amount(self.seconds), "a number of seconds")
+        vars(self).update(
+            streaming=threading.Event(),
+            dropped=threading.Event(),
+            _released=threading.Event(),
+            _on_release=[],
+        )
 
     def release(self) -> None:
         """Let the response end. After an early release it is never held."""
-        self._released = True
+        self._released.set()
         for callback in self._on_release:
             callback()
 
     def when_released(self, callback: Callable[[], None]) -> None:
         """Call `callback` at the release, or now if that is past. It may be called more than once."""
         self._on_release.append(callback)
-        if self._released:
+        if self._released.is_set():
             callback()
 
 
-@dataclass(frozen=True)
-class Run:
+@dataclass(frozen=True, repr=False)
+class Run(Response):
     """Call the agent's shell tool."""
 
     command: str
@@ -70,44 +132,74 @@ class Run:
     background: bool = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _require_text(self, "command")
-        for name in ("sandboxed", "background"):
-            _require(self, name, isinstance(getattr(self, name), bool), "True or False")
+        _require_flags(self, "sandboxed", "background")
 
 
-@dataclass(frozen=True)
-class Edit:
+@dataclass(frozen=True, repr=False)
+class Edit(Response):
     """Create a file with the agent's edit tool."""
 
     path: str
     text: str
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _require_text(self, "path", "text")
 
 
-@dataclass(frozen=True)
-class Ask:
+@dataclass(frozen=True, repr=False)
+class Ask(Response):
     """Put a question to the operator."""
 
     question: str
     options: Sequence[str]
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _require_text(self, "question")
         listed = isinstance(self.options, list | tuple) and all(isinstance(o, str) for o in self.options)
         _require(self, "options", listed, "a list of strings")
 
 
-@dataclass(frozen=True)
-class Call:
+@dataclass(frozen=True, repr=False)
+class McpCall(Response):
+    """Call a tool of the scripted MCP server. Each is named after what it does."""
+
+    tool: McpTool
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require(self, "tool", self.tool in get_args(McpTool), f"one of {', '.join(get_args(McpTool))}")
+
+
+@dataclass(frozen=True, repr=False)
+class SubAgent(Response):
+    """Start a sub-agent with this prompt, and answer its requests with `replies`."""
+
+    prompt: str
+    replies: "Replies" = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _require(self, "prompt", isinstance(self.prompt, str) and bool(self.prompt.strip()), "some text")
+        in_turn(self.replies)
+
+
+@dataclass(frozen=True, repr=False)
+class Call(Response):
     """Call any tool by its name. A string is the input of a free-form tool."""
 
     name: str
     arguments: dict[str, Any] | str
+    offered: bool = True
+    """False to call a tool that the agent does not offer, as a confused model may."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _require_text(self, "name")
+        _require_flags(self, "offered")
         _require(self, "arguments", isinstance(self.arguments, dict | str), "a dict or a string")
         try:
             json.dumps(self.arguments)
@@ -115,45 +207,43 @@ class Call:
             raise UsageError(f"Call: arguments must be JSON: {error}") from None
 
 
-Action = Run | Edit | Ask | Call
+PortableAction = Run | Edit | Ask | McpCall | SubAgent
+"""A call that each agent spells in its own way."""
+Action = PortableAction | Call
 
 
-@dataclass(frozen=True, init=False)
-class Parallel:
+@dataclass(frozen=True, init=False, repr=False)
+class Parallel(Response):
     """Several tool calls in one response."""
 
     actions: tuple[Action, ...]
 
-    def __init__(self, *actions: Action) -> None:
+    def __init__(self, *actions: Action, **response: Any) -> None:
         object.__setattr__(self, "actions", actions)
+        super().__init__(**response)
         callable_tools = bool(actions) and all(isinstance(action, Action) for action in actions)
-        _require(self, "actions", callable_tools, "one or more of Run, Edit, Ask and Call")
+        _require(self, "actions", callable_tools, "one or more of Run, Edit, Ask, McpCall, SubAgent and Call")
+        for one in fields(Response):
+            if any(getattr(action, one.name) != one.default for action in actions):
+                raise UsageError(f"Parallel: its calls are one response, so give `{one.name}` to Parallel")
 
 
 @dataclass(frozen=True)
 class HttpError:
-    """Fail the request with this status and the protocol's own error body."""
+    """Fail the request with a status, or as the protocol's provider reports a kind of failure."""
 
-    status: int
+    status: int | ErrorKind
     headers: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        _require(self, "status", isinstance(self.status, int) and 400 <= self.status <= 599, "400 to 599")
+        kinds = get_args(ErrorKind)
+        known = 400 <= self.status <= 599 if isinstance(self.status, int) else self.status in kinds
+        _require(self, "status", known, f"400 to 599, or one of {', '.join(kinds)}")
         sendable = isinstance(self.headers, Mapping) and all(
             isinstance(value, str) and _HEADER_LINE.fullmatch(f"{name}: {value}")
             for name, value in self.headers.items()
         )
         _require(self, "headers", sendable, "a dict of header names and one-line ASCII strings")
-
-
-@dataclass(frozen=True)
-class CutShort:
-    """Stream the text, then end the response with no terminal event."""
-
-    text: str
-
-    def __post_init__(self) -> None:
-        _require_text(self, "text")
 
 
 SingleReply = Say | Hold | Action | Parallel | HttpError | CutShort

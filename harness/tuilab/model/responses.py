@@ -3,26 +3,26 @@
 import json
 from collections.abc import Iterator
 
-from tuilab.model.openai_errors import openai_error
+from tuilab.model.openai_errors import openai_error, openai_refusal
+from tuilab.model.replies import ErrorKind
 from tuilab.model.wire import (
     TOKENS,
     Answer,
+    Chunk,
     Json,
     Message,
+    Refusal,
     Request,
-    Stream,
     WireProtocol,
-    named_events,
+    named_event,
     texts,
 )
 
 _DEFAULT_NAMESPACE = "functions"
-_USAGE = {
-    "input_tokens": TOKENS,
-    "input_tokens_details": {"cached_tokens": 0},
-    "output_tokens": TOKENS,
-    "output_tokens_details": {"reasoning_tokens": 0},
-    "total_tokens": 2 * TOKENS,
+# For each kind of text: the field that holds its parts, and the names of the events for a part and its text.
+_TEXT_PARTS = {
+    "message": ("content", "response.content_part", "response.output_text"),
+    "reasoning": ("summary", "response.reasoning_summary_part", "response.reasoning_summary_text"),
 }
 # For each kind of call: the field that holds its input, and the name of the events that stream it.
 _CALL_INPUT = {
@@ -33,7 +33,23 @@ _CALL_INPUT = {
 
 class Responses(WireProtocol):
     def serves(self, path: str) -> bool:
-        return path.endswith("/responses")
+        return path.endswith(("/responses", "/responses/input_tokens", "/responses/compact"))
+
+    def housekeeping(self, path: str, body: Json) -> Json | None:
+        if path.endswith("/input_tokens"):
+            return {"object": "response.input_tokens", "input_tokens": TOKENS}
+        if path.endswith("/compact"):
+            # The service keeps the user's messages, and puts one opaque item in place of all else.
+            kept = [item for item in _input(body) if item.get("role") == "user"]
+            summary = {"type": "compaction", "id": "cmp_scripted", "encrypted_content": "scripted"}
+            return {
+                "id": "resp_compacted",
+                "object": "response.compaction",
+                "created_at": 0,
+                "output": [*kept, summary],
+                "usage": _usage(Answer("")),
+            }
+        return None
 
     def tools(self, body: Json) -> dict[str, Json]:
         return {name: tool.get("parameters") or {} for _, name, tool in _offered(body)}
@@ -47,19 +63,17 @@ class Responses(WireProtocol):
                 yield Message("tool", text, item.get("call_id"))
             elif kind.endswith("_call") or item.get("role") == "assistant":
                 yield Message("assistant")
-            elif item.get("role") == "user":
+            elif item.get("role") == "user" or kind == "agent_message":
                 yield from (Message("user", text) for text in texts(item.get("content")))
 
-    def stream(self, answer: Answer, request: Request) -> Stream:
+    def stream(self, answer: Answer, request: Request) -> Iterator[Chunk]:
         response = self.whole(answer, request)
-        begun: Json = response | {"status": "in_progress", "output": [], "usage": None}
-        events: list[Json] = [{"type": "response.created", "response": begun}]
-        for index, item in enumerate(response["output"]):
-            events += [event | {"output_index": index} for event in _item_events(item)]
-        events.append({"type": "response.completed", "response": response})
-        events = [event | {"sequence_number": number} for number, event in enumerate(events)]
-        cut = next(index for index, event in enumerate(events) if event["type"].endswith(".done"))
-        return Stream(named_events(*events[:cut]), named_events(*events[cut:]))
+        events = [
+            event | {"output_index": index}
+            for index, item in enumerate(response["output"])
+            for event in _item_events(item, answer)
+        ]
+        return _stream(response, events)
 
     def whole(self, answer: Answer, request: Request) -> Json:
         return {
@@ -68,15 +82,47 @@ class Responses(WireProtocol):
             "created_at": 0,
             "status": "completed",
             "model": request.body.get("model"),
-            "output": list(_calls(answer, request)) or [_text(answer)],
+            "output": [*_reasoning(answer), *(list(_calls(answer, request)) or [_text(answer)])],
             "parallel_tool_calls": True,
             "tool_choice": "auto",
             "tools": [],
-            "usage": _USAGE,
+            "usage": _usage(answer),
         }
 
     def error(self, status: int, message: str) -> Json:
         return openai_error(status, message)
+
+    def refusal(self, kind: ErrorKind) -> Refusal:
+        return openai_refusal(kind)
+
+    def streamed_refusal(self, kind: ErrorKind, answer: Answer, request: Request) -> list[Chunk]:
+        # These come to light only once the response has begun.
+        if kind not in ("rate_limit", "usage_limit", "context_too_long"):
+            return []
+        error = {key: self.refusal(kind).body["error"][key] for key in ("code", "message")}
+        failed: Json = {"status": "failed", "output": [], "usage": None, "error": error}
+        return list(_stream(self.whole(answer, request) | failed, []))
+
+
+def _stream(response: Json, item_events: list[Json]) -> Iterator[Chunk]:
+    begun: Json = response | {"status": "in_progress", "output": [], "usage": None, "error": None}
+    events: list[Json] = [
+        {"type": "response.created", "response": begun},
+        *item_events,
+        {"type": f"response.{response['status']}", "response": response},
+    ]
+    for number, event in enumerate(events):
+        yield named_event(event | {"sequence_number": number}, is_token=event["type"].endswith(".delta"))
+
+
+def _usage(answer: Answer) -> Json:
+    return {
+        "input_tokens": answer.input_tokens,
+        "input_tokens_details": {"cached_tokens": 0},
+        "output_tokens": answer.output_tokens,
+        "output_tokens_details": {"reasoning_tokens": 0},
+        "total_tokens": answer.input_tokens + answer.output_tokens,
+    }
 
 
 def _input(body: Json) -> list[Json]:
@@ -92,6 +138,12 @@ def _offered(body: Json) -> Iterator[tuple[str, str, Json]]:
                 yield from ((entry["name"], tool["name"], tool) for tool in entry["tools"])
             else:
                 yield _DEFAULT_NAMESPACE, entry.get("name") or entry["type"], entry
+
+
+def _reasoning(answer: Answer) -> Iterator[Json]:
+    if answer.reasoning:
+        summary = {"type": "summary_text", "text": answer.reasoning}
+        yield {"type": "reasoning", "id": f"rs_{answer.id}", "summary": [summary]}
 
 
 def _text(answer: Answer) -> Json:
@@ -117,16 +169,18 @@ def _calls(answer: Answer, request: Request) -> Iterator[Json]:
             yield item | {"type": "function_call", "id": f"fc_{call_id}", "arguments": arguments}
 
 
-def _item_events(item: Json) -> Iterator[Json]:
+def _item_events(item: Json, answer: Answer) -> Iterator[Json]:
     begun = item | {"status": "in_progress"}
-    if item["type"] == "message":
-        part = item["content"][0]
-        place = {"item_id": item["id"], "content_index": 0}
-        yield {"type": "response.output_item.added", "item": begun | {"content": []}}
-        yield {"type": "response.content_part.added", "part": part | {"text": ""}, **place}
-        yield {"type": "response.output_text.delta", "delta": part["text"], "logprobs": [], **place}
-        yield {"type": "response.output_text.done", "text": part["text"], "logprobs": [], **place}
-        yield {"type": "response.content_part.done", "part": part, **place}
+    if item["type"] in _TEXT_PARTS:
+        key, part_event, text_event = _TEXT_PARTS[item["type"]]
+        part = item[key][0]
+        place = {"item_id": item["id"], f"{key}_index": 0}
+        yield {"type": "response.output_item.added", "item": begun | {key: []}}
+        yield {"type": f"{part_event}.added", "part": part | {"text": ""}, **place}
+        for token in answer.tokens(part["text"]):
+            yield {"type": f"{text_event}.delta", "delta": token, "logprobs": [], **place}
+        yield {"type": f"{text_event}.done", "text": part["text"], "logprobs": [], **place}
+        yield {"type": f"{part_event}.done", "part": part, **place}
     else:
         key, event = _CALL_INPUT[item["type"]]
         yield {"type": "response.output_item.added", "item": begun | {key: ""}}

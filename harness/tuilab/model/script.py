@@ -9,7 +9,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tuilab.errors import UsageError
-from tuilab.model.replies import CutShort, Hold, HttpError, Repeat, Replies, Say, SingleReply, in_turn
+from tuilab.model.replies import (
+    CutShort,
+    Hold,
+    HttpError,
+    Repeat,
+    Replies,
+    Say,
+    SingleReply,
+    SubAgent,
+    in_turn,
+)
 from tuilab.model.wire import Message
 
 CLOSING = Say("Done.")
@@ -18,12 +28,17 @@ CLOSING = Say("Done.")
 class Binding:
     """The replies to one sending of one prompt."""
 
-    def __init__(self, prompt: str | None, replies: Replies) -> None:
+    def __init__(self, prompt: str | None, replies: Replies, parent: "Binding | None" = None) -> None:
         self.prompt = prompt
+        self.parent = parent
+        """For a sub-agent's replies, the binding whose reply started it."""
+        self.sub_agents: list[Binding] = []
         self.asked = 0
         """How many requests have been answered."""
         self.seen = False
         """Whether the prompt has come in a turn's request, even one that a later prompt was answered for."""
+        self.missed = False
+        """Whether, while it waited, a request came that may have been meant for it, and found no replies."""
         self.started = threading.Event()
         self._replies = in_turn(replies)
         self._last_reply: SingleReply | None = None
@@ -44,6 +59,18 @@ class Binding:
     @property
     def may_be_retried(self) -> bool:
         return isinstance(self._last_reply, HttpError | CutShort | Hold)
+
+    def why_never_given(self) -> str:
+        """Empty unless replies are left that no interruption explains."""
+        left = self._replies[self.asked :]
+        if not left:
+            return ""
+        lost = f"{left[0]!r}, a reply to {self.prompt or 'an unprompted turn'!r}, was never given"
+        if isinstance(self._last_reply, Say):
+            return f"{lost}: {self._last_reply!r} before it ended the turn"
+        if self.missed and not self.seen:
+            return f"{lost}: the agent asked the model, but never with that prompt"
+        return ""
 
 
 class _Place(NamedTuple):
@@ -73,6 +100,20 @@ class Script:
         """Answer the next turn that no bound prompt starts, such as one for a background command's exit."""
         return self._add(Binding(None, replies))
 
+    def bind_sub_agent(self, parent: Binding, start: SubAgent) -> None:
+        parent.sub_agents.append(self._add(Binding(start.prompt, start.replies, parent)))
+
+    def check_all_given(self) -> None:
+        """For the end of a case, which would otherwise pass without a part of its experiment."""
+        for binding in self._bindings:
+            if problem := binding.why_never_given():
+                raise UsageError(problem)
+
+    def note_side_request(self, messages: Sequence[Message]) -> None:
+        """An adapter may mistake a sub-agent's request for a side request."""
+        for binding in _find_prompts([one for one in self._bindings if one.parent], messages):
+            binding.missed = True
+
     def _add(self, binding: Binding) -> Binding:
         self._bindings.append(binding)
         return binding
@@ -96,6 +137,8 @@ class Script:
             or next((b for b in self._bindings if b.prompt is None and b not in self._answered), None)
         )
         if binding is None:
+            for waiting in self._bindings:
+                waiting.missed |= waiting.prompt is not None
             return Binding(None, ())
         self._answered = [*(other for other in self._answered if other is not binding), binding]
         return binding

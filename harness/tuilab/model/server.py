@@ -1,28 +1,57 @@
 """The scripted model: reads a request in its protocol, asks the script, and sends the reply."""
 
-import json
 import socket
 import threading
 import traceback
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Literal, Self
 from urllib.parse import unquote, urlsplit
 
 from tuilab.errors import TuilabError, Unsupported, UsageError
 from tuilab.model.anthropic import Anthropic
 from tuilab.model.chat import Chat
 from tuilab.model.gemini import Gemini
-from tuilab.model.replies import Action, Call, CutShort, Hold, HttpError, Parallel, Say, SingleReply
+from tuilab.model.replies import (
+    Action,
+    Call,
+    Hold,
+    HttpError,
+    McpCall,
+    Parallel,
+    Say,
+    SingleReply,
+    SubAgent,
+    Text,
+)
 from tuilab.model.responses import Responses
-from tuilab.model.script import Binding, Script
+from tuilab.model.script import CLOSING, Binding, Script
+from tuilab.model.sending import Payload, payload_of, refusal_of, send
 from tuilab.model.transport import BadRequest, Exchange, Server
-from tuilab.model.wire import Answer, Dialect, Json, Request, Stream, ToolCall, WireProtocol
+from tuilab.model.wire import TOKENS, Answer, Dialect, Request, ToolCall, WireProtocol
+
+if TYPE_CHECKING:
+    from tuilab.model.mcp_server import McpServer
 
 PROTOCOLS = (Responses(), Chat(), Anthropic(), Gemini())
+MCP_PATH = "/mcp"
 
 # Text ends the turn, where an error status would set the agent retrying.
 _AFTER_A_FAULT = Say("The scripted model could not answer.")
+_MOST_UNSERVED = 5
+
+
+@dataclass(eq=False)
+class Asked:
+    """One request of a turn. It holds the request's content, so an observer must not keep it."""
+
+    request: Request
+    client_port: int
+    binding: Binding
+    reply: SingleReply = _AFTER_A_FAULT
+    calls: dict[str, Action] = field(default_factory=dict)
+    outcome: Literal["", "sent", "dropped"] = ""
 
 
 class ScriptedModel:
@@ -35,19 +64,34 @@ class ScriptedModel:
         self.turn_requests = 0
         self.on_reply: Callable[[SingleReply], None] = lambda _: None
         """Hears each reply to a turn's request, before it is sent."""
+        self.observers: list[Callable[[Asked], None]] = []
+        """Each hears of a turn's request twice: before anything is sent, and then with the `outcome`."""
         self.tools: frozenset[str] = frozenset()
         """The tools that the last request of a turn offered."""
+        self.unserved: list[str] = []
+        """The first few things that the agent asked for in vain, such as `GET /v1/models`."""
+        self.mcp_events: list[str] = []
+        """What has become of the calls of the MCP server's tools, in order."""
+        self._mcp: McpServer | None = None
         self._dialect = dialect
         self._side_requests = 0
         self._lock = threading.Lock()
         self._server = Server(listener, self._respond, self._keep_fault)
         self._server.start()
 
+    def serve_mcp(self) -> None:
+        """From now on, answer at `MCP_PATH` too."""
+        from tuilab.model.mcp_server import McpServer
+
+        self._mcp = self._mcp or McpServer(self.mcp_events)
+
     def close(self) -> None:
         self._server.close()
+        if self._mcp:
+            self._mcp.close()
 
     def threads(self) -> list[threading.Thread]:
-        return self._server.threads()
+        return self._server.threads() + ([self._mcp.thread] if self._mcp else [])
 
     def __enter__(self) -> Self:
         return self
@@ -57,9 +101,12 @@ class ScriptedModel:
 
     def _respond(self, exchange: Exchange) -> None:
         path = unquote(urlsplit(exchange.path).path)
+        if self._mcp and path == MCP_PATH:
+            self._mcp.respond(exchange)
+            return
         protocol = next((protocol for protocol in PROTOCOLS if protocol.serves(path)), None)
         if protocol is None or exchange.command != "POST":
-            exchange.send_whole(404, b"")
+            self._turn_away(exchange, path)
             return
         try:
             self._answer(exchange, protocol, path)
@@ -69,65 +116,108 @@ class ScriptedModel:
             self._keep_fault(error)
             if not exchange.responded:
                 status = error.status if isinstance(error, BadRequest) else 500
-                exchange.send_whole(status, _encode(protocol.error(status, _AFTER_A_FAULT.text)))
+                exchange.send_json(status, protocol.error(status, _AFTER_A_FAULT.text))
+
+    def _turn_away(self, exchange: Exchange, path: str) -> None:
+        """No fault, since agents probe for what a provider may have, and do without."""
+        is_websocket = exchange.headers.get("Upgrade", "").lower() == "websocket"
+        wanted = f"{'a WebSocket at' if is_websocket else exchange.command} {path[:80]}"
+        if wanted not in self.unserved and len(self.unserved) < _MOST_UNSERVED:
+            self.unserved.append(wanted)
+        # At 426 Codex goes over to HTTP at once, where it would retry another status.
+        status = 426 if is_websocket else 404
+        exchange.send_json(status, {"error": {"message": f"The scripted model does not serve {wanted}."}})
 
     def _answer(self, exchange: Exchange, protocol: WireProtocol, path: str) -> None:
         body = exchange.read_json()
-        if count := protocol.token_count(path):
-            exchange.send_whole(200, _encode(count))
+        if answer := protocol.housekeeping(path, body):
+            exchange.send_json(200, answer)
             return
         request = protocol.read(path, {name.lower(): value for name, value in exchange.headers.items()}, body)
         with self._lock:
-            choose = self._turn_reply if self._dialect.is_turn(request) else self._side_reply
-            reply, payload = choose(protocol, request)
-        try:
-            if isinstance(reply, HttpError):
-                exchange.send_whole(reply.status, b"".join(payload), reply.headers)
-            elif protocol.wants_stream(request):
-                _send_streamed(exchange, reply, payload)
+            if self._dialect.is_turn(request):
+                asked, payload = self._turn_reply(protocol, request, exchange.client_address[1])
             else:
-                _send_at_once(exchange, reply, payload)
+                asked, payload = None, self._side_reply(protocol, request)
+        if asked is None:
+            send(exchange, payload, CLOSING)
+            return
+        try:
+            send(exchange, payload, asked.reply)
+            asked.outcome = "sent"
         except ConnectionError:
-            if isinstance(reply, Hold) and not self._server.closing:
-                reply.dropped.set()
+            asked.outcome = "dropped"
+            if isinstance(asked.reply, Hold) and not self._server.closing:
+                asked.reply.dropped.set()
+        self._tell(asked)
 
-    def _side_reply(self, protocol: WireProtocol, request: Request) -> tuple[SingleReply, Stream]:
+    def _tell(self, asked: Asked) -> None:
+        for observer in self.observers:
+            observer(asked)
+
+    def _side_reply(self, protocol: WireProtocol, request: Request) -> Payload:
         # Counted apart, because side requests race with the turn and must not move its ids.
         self._side_requests += 1
-        reply = Say(self._dialect.side_answer(request))
-        return reply, _payload(protocol, Answer(f"side_{self._side_requests:06d}", reply.text), request)
+        self.script.note_side_request(request.messages)
+        answer = Answer(f"side_{self._side_requests:06d}", self._dialect.side_answer(request))
+        return payload_of(answer, protocol, request)
 
-    def _turn_reply(self, protocol: WireProtocol, request: Request) -> tuple[SingleReply, Stream]:
+    def _turn_reply(
+        self, protocol: WireProtocol, request: Request, client_port: int
+    ) -> tuple[Asked, Payload]:
         self.tools = frozenset(request.tools)
         self.turn_requests += 1
         binding = self.script.route(request.messages)
         try:
-            reply = binding.next_reply()
-            self.on_reply(reply)
-            return reply, self._translate(reply, binding, protocol, request)
-        except Exception as error:
-            self._keep_fault(error)
-            return _AFTER_A_FAULT, self._translate(_AFTER_A_FAULT, binding, protocol, request)
+            try:
+                asked = Asked(request, client_port, binding, binding.next_reply())
+                payload = self._translate(asked, protocol)
+            except Exception as error:
+                self._keep_fault(error)
+                asked = Asked(request, client_port, binding)
+                payload = self._translate(asked, protocol)
+            self.on_reply(asked.reply)
+            self._tell(asked)
         finally:
             binding.count_answer()
+        return asked, payload
 
-    def _translate(
-        self, reply: SingleReply, binding: Binding, protocol: WireProtocol, request: Request
-    ) -> Stream:
+    def _translate(self, asked: Asked, protocol: WireProtocol) -> Payload:
+        reply, request, answer_id = asked.reply, asked.request, f"turn_{self.turn_requests:06d}"
         if isinstance(reply, HttpError):
-            return Stream(_encode(protocol.error(reply.status, f"Scripted HTTP {reply.status}.")), b"")
-        answer_id = f"turn_{self.turn_requests:06d}"
-        if isinstance(reply, Say | Hold | CutShort):
-            return _payload(protocol, Answer(answer_id, reply.text), request)
-        actions = reply.actions if isinstance(reply, Parallel) else (reply,)
+            return refusal_of(reply, Answer(answer_id), protocol, request)
+        actions = (
+            () if isinstance(reply, Text) else reply.actions if isinstance(reply, Parallel) else (reply,)
+        )
         calls = [self._tool_call(action, request) for action in actions]
-        by_id = {self.script.new_call_id(binding): call for call in calls}
-        return _payload(protocol, Answer(answer_id, calls=by_id), request)
+        for action in actions:
+            asked.calls[self.script.new_call_id(asked.binding)] = action
+            if isinstance(action, SubAgent):
+                self.script.bind_sub_agent(asked.binding, action)
+        answer = Answer(
+            answer_id,
+            reply.text if isinstance(reply, Text) else "",
+            dict(zip(asked.calls, calls, strict=True)),
+            reply.reasoning,
+            word_by_word=reply.tokens_per_second is not None,
+            input_tokens=TOKENS if reply.input_tokens is None else reply.input_tokens,
+            output_tokens=TOKENS if reply.output_tokens is None else reply.output_tokens,
+        )
+        return payload_of(answer, protocol, request)
 
     def _tool_call(self, action: Action, request: Request) -> ToolCall:
-        if isinstance(action, Call):
-            return ToolCall(action.name, action.arguments)
-        return self._dialect.tool_call(action, request)
+        if isinstance(action, McpCall) and not self._mcp:
+            raise UsageError("McpCall needs the scripted MCP server: launch with `mcp=True`")
+        if isinstance(action, McpCall | SubAgent):
+            raise Unsupported(f"tuilab has no {type(action).__name__} for this agent")
+        if not isinstance(action, Call):
+            return self._dialect.tool_call(action, request)
+        if action.offered and not request.offers(action.name):
+            raise UsageError(
+                f"Call: the agent offers no tool {action.name!r}, only {', '.join(sorted(request.tools))}. "
+                "To call it all the same, give `offered=False`"
+            )
+        return ToolCall(action.name, action.arguments)
 
     def _keep_fault(self, error: Exception) -> None:
         if self.fault is None:
@@ -142,37 +232,3 @@ def _without_content(error: Exception) -> TuilabError:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{Path(frame.filename).name}:{frame.lineno}"
     return TuilabError(f"the scripted model could not answer a request: {type(error).__name__} at {place}")
-
-
-def _encode(body: Json) -> bytes:
-    return json.dumps(body).encode()
-
-
-def _payload(protocol: WireProtocol, answer: Answer, request: Request) -> Stream:
-    if protocol.wants_stream(request):
-        return protocol.stream(answer, request)
-    whole = _encode(protocol.whole(answer, request))
-    return Stream(whole[:-1], whole[-1:])
-
-
-def _pause_if_held(exchange: Exchange, reply: SingleReply) -> None:
-    if isinstance(reply, Hold):
-        reply.streaming.set()
-        exchange.wait_for_release(reply)
-
-
-def _send_streamed(exchange: Exchange, reply: SingleReply, payload: Stream) -> None:
-    with exchange.event_stream() as send:
-        send(payload.opening)
-        _pause_if_held(exchange, reply)
-        if not isinstance(reply, CutShort):
-            send(payload.closing)
-
-
-def _send_at_once(exchange: Exchange, reply: SingleReply, payload: Stream) -> None:
-    """With no stream to hold or cut, it is the body's last byte that comes late or never."""
-    exchange.send_json_head(200, len(payload.opening) + len(payload.closing))
-    exchange.wfile.write(payload.opening)
-    _pause_if_held(exchange, reply)
-    if not isinstance(reply, CutShort):
-        exchange.wfile.write(payload.closing)

@@ -4,6 +4,7 @@ import json
 import selectors
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -38,11 +39,11 @@ class Exchange(BaseHTTPRequestHandler):
         """Request lines are content, and stderr is the user's."""
 
     def do_CONNECT(self) -> None:
-        self.send_whole(403, b"")
+        self._refuse_to_forward()
 
     def do_POST(self) -> None:
         if not self.path.startswith("/") and not self._is_own_url():
-            self.send_whole(403, b"")
+            self._refuse_to_forward()
         else:
             self.server.respond(self)
 
@@ -59,14 +60,14 @@ class Exchange(BaseHTTPRequestHandler):
         if self.headers.get("Content-Encoding", "identity").lower() != "identity":
             raise BadRequest(415, "with a compressed body")
         try:
-            body = json.loads(self._read_body())
+            body = json.loads(self.read_body())
         except ValueError:
             body = None
         if not isinstance(body, dict):
             raise BadRequest(400, "whose body is not a JSON object")
         return body
 
-    def _read_body(self) -> bytes:
+    def read_body(self) -> bytes:
         if "chunked" not in self.headers.get("Transfer-Encoding", "").lower():
             return self._read(int(self.headers.get("Content-Length", "0")), MAX_BODY_BYTES)
         body = bytearray()
@@ -96,33 +97,45 @@ class Exchange(BaseHTTPRequestHandler):
             self.send_header(name, value)
         self.end_headers()
 
-    def send_whole(self, status: int, body: bytes, headers: Mapping[str, str] | None = None) -> None:
-        self.send_json_head(status, len(body), headers)
-        self.wfile.write(body)
+    def send_json(self, status: int, content: Mapping[str, Any]) -> None:
+        body = json.dumps(content).encode()
+        self.send_json_head(status, len(body))
+        if self.command != "HEAD":
+            self.wfile.write(body)
+
+    def _refuse_to_forward(self) -> None:
+        self.send_json_head(403, 0)
 
     def send_json_head(self, status: int, length: int, headers: Mapping[str, str] | None = None) -> None:
         framing = {"Content-Type": "application/json", "Content-Length": str(length)}
         self.send_head(status, {**(headers or {}), **framing})
 
     @contextmanager
-    def event_stream(self) -> Iterator[Callable[[bytes], None]]:
+    def chunked_body(self, status: int, headers: Mapping[str, str]) -> Iterator[Callable[[bytes], None]]:
         def send(data: bytes) -> None:
             # An empty chunk would end the body.
             if data:
                 self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
 
-        self.send_head(200, {"Content-Type": "text/event-stream", "Transfer-Encoding": "chunked"})
+        self.send_head(status, {**headers, "Transfer-Encoding": "chunked"})
         yield send
         self.wfile.write(b"0\r\n\r\n")
 
-    def wait_for_release(self, hold: Hold) -> None:
-        """Raises `ConnectionError` if the connection ends first, as it does when the server closes."""
+    def wait(self, seconds: float | None, hold: Hold | None = None) -> None:
+        """For so long, or with None for ever, unless the hold is released.
+
+        Raises `ConnectionError` if the connection ends first, as it does when the server closes.
+        """
+        end = None if seconds is None else time.monotonic() + seconds
         released, releaser = socket.socketpair()
         with released, releaser, selectors.DefaultSelector() as selector:
-            hold.when_released(releaser.close)
+            if hold:
+                hold.when_released(releaser.close)
             selector.register(released, selectors.EVENT_READ)
             selector.register(self.connection, selectors.EVENT_READ)
-            while not any(key.fileobj is released for key, _ in selector.select()):
+            while ready := selector.select(end and end - time.monotonic()):
+                if any(key.fileobj is released for key, _ in ready):
+                    return
                 if not self.connection.recv(65536):
                     raise ConnectionAbortedError
 
@@ -167,6 +180,8 @@ class Server(HTTPServer):
                 self.handle_request()
 
     def process_request(self, request: Any, client_address: Any) -> None:
+        # On macOS and the BSDs an accepted socket inherits the listener's non-blocking flag.
+        request.setblocking(True)
         thread = threading.Thread(target=self._serve, args=(request, client_address), daemon=True)
         with self._lock:
             thread.start()

@@ -1,18 +1,22 @@
 """Requests and answers in terms that no protocol owns, and what a protocol and an agent must supply."""
 
 import json
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from tuilab.errors import UsageError
-from tuilab.model.replies import Ask, Edit, Run
+from tuilab.model.replies import Ask, Edit, ErrorKind, Run
 
 Json = dict[str, Any]
 
-# Every count of tokens. It is constant so that screens repeat, and small so that no agent compacts.
+# Every count of tokens that a reply does not give. Constant so that screens repeat, and small so that no
+# agent compacts.
 TOKENS = 10
+
+_WORD = re.compile(r"\s*\S+\s*|\s+")
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class Request:
     def __repr__(self) -> str:
         return f"<Request with {len(self.messages)} messages and {len(self.tools)} tools>"
 
+    def offers(self, tool: str) -> bool:
+        """An agent with many tools sends only the names of some, as a list with one on each line."""
+        listed = re.compile(rf"(?m)^{re.escape(tool)}(?::|$)")
+        return tool in self.tools or any(map(listed.search, _strings(self.body)))
+
 
 @dataclass(frozen=True)
 class ToolCall:
@@ -59,13 +68,29 @@ class Answer:
     id: str
     text: str = ""
     calls: Mapping[str, ToolCall] = field(default_factory=dict)
+    reasoning: str = ""
+    word_by_word: bool = False
+    input_tokens: int = TOKENS
+    output_tokens: int = TOKENS
+
+    def tokens(self, text: str) -> list[str]:
+        """The parts in which the text, or the reasoning, is streamed."""
+        if self.word_by_word and text:
+            return _WORD.findall(text)
+        # An answer that is only reasoning has no token of text, so that it is held while it still reasons.
+        return [text] if text or not self.reasoning else []
 
 
-class Stream(NamedTuple):
-    """A response's bytes, split where it can be held or cut: after the text, before all that ends it."""
+class Chunk(NamedTuple):
+    """Some bytes of a response. It is paced between its tokens, and held or cut after the last."""
 
-    opening: bytes
-    closing: bytes
+    data: bytes
+    is_token: bool = False
+
+
+class Refusal(NamedTuple):
+    status: int
+    body: Json
 
 
 class Dialect(Protocol):
@@ -93,7 +118,7 @@ class WireProtocol(ABC):
     def messages(self, body: Json) -> Iterator[Message]: ...
 
     @abstractmethod
-    def stream(self, answer: Answer, request: Request) -> Stream: ...
+    def stream(self, answer: Answer, request: Request) -> Iterator[Chunk]: ...
 
     @abstractmethod
     def whole(self, answer: Answer, request: Request) -> Json: ...
@@ -101,11 +126,19 @@ class WireProtocol(ABC):
     @abstractmethod
     def error(self, status: int, message: str) -> Json: ...
 
+    @abstractmethod
+    def refusal(self, kind: ErrorKind) -> Refusal:
+        """As the vendor's service words it, since agents tell the kinds apart by codes and by phrases."""
+
+    def streamed_refusal(self, kind: ErrorKind, answer: Answer, request: Request) -> list[Chunk]:
+        """The stream, for a kind that the service reports inside one. For most there is none."""
+        return []
+
     def wants_stream(self, request: Request) -> bool:
         return bool(request.body.get("stream"))
 
-    def token_count(self, path: str) -> Json | None:
-        """The answer, if this path only counts tokens."""
+    def housekeeping(self, path: str, body: Json) -> Json | None:
+        """The answer, if this path asks for no reply of the model, but to count tokens or the like."""
         return None
 
     def read(self, path: str, headers: Mapping[str, str], body: Json) -> Request:
@@ -119,10 +152,18 @@ def texts(content: str | list[Json] | None) -> list[str]:
     return [block["text"] for block in content or () if isinstance(block.get("text"), str)]
 
 
-def data_events(*events: Json) -> bytes:
-    return "".join(f"data: {json.dumps(event)}\n\n" for event in events).encode()
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)
 
 
-def named_events(*events: Json) -> bytes:
-    """Server-sent events that are named after their `type`."""
-    return b"".join(f"event: {event['type']}\n".encode() + data_events(event) for event in events)
+def data_event(event: Json, *, is_token: bool = False) -> Chunk:
+    return Chunk(f"data: {json.dumps(event)}\n\n".encode(), is_token)
+
+
+def named_event(event: Json, *, is_token: bool = False) -> Chunk:
+    """A server-sent event that is named after its `type`."""
+    return Chunk(f"event: {event['type']}\n".encode() + data_event(event).data, is_token)
