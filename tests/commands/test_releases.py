@@ -93,7 +93,7 @@ def test_clean_spares_a_release_in_use_and_an_interrupted_sweep_goes_on(project,
     run.send_signal(signal.SIGINT)
     assert "interrupted" in run.communicate()[1]
 
-    lines = [line for line in project.tuilab(*arguments).splitlines() if "holds (" in line]
+    lines = [line for line in project.tuilab(*arguments).splitlines() if "recorded (" in line]
     assert ["from the interrupted run" in line for line in lines] == [True, False]
     assert project.installs() == ["1.0.0", "1.1.0"]
     assert "from the interrupted run" not in project.tuilab(*arguments)

@@ -176,10 +176,10 @@ def test_outcomes_that_the_scenario_decides(project, tmp_path):
         "known": "known-fault",
         "mended": "fixed",
         "flaky": "flaky",
-        "race": "holds",
+        "race": "recorded",
     }
     assert results["asserts"]["failure"]["summary"] == 'assert lab.agent == "other"'
-    assert results["race"]["rates"] == {"lost": [3, 3]}
+    assert results["race"]["rates"] == {"lost": [7, 7]}
 
 
 @pytest.mark.parametrize(
@@ -190,6 +190,7 @@ def test_outcomes_that_the_scenario_decides(project, tmp_path):
         (["run", "900::interupt"], "it has interrupt"),
         (["run", "900", "--agent", "nobody"], "unknown agent 'nobody'"),
         (["run", "900", "--agent", "codex"], "these facts are about fake, not codex"),
+        (["run", "900", "037", "--agent", "fake"], "fact 037 is about codex, not fake"),
         (["run", "--agent", "fake@1.4.7"], "no release 1.4.7; the nearest are 1.3.0, 1.4.0, 1.5.0, 1.6.0"),
         (["run", "--agent", "fake@../x"], "is not a release"),
         (["run", "--agent", "fake@1.5.0..1.1.0"], "the range is backwards"),
@@ -259,11 +260,11 @@ def test_unsupported_does_not_replace_a_measured_result(project):
 
         @fact.case
         def needs(lab):
-            assert "LACKING" not in os.environ or lab.unsupported("not on this machine")
+            assert "LACKING" not in os.environ or lab.unsupported("no sandbox", machine=True)
     """)
     project.tuilab("run")
     project.tuilab("accept")
     record = project.record()
-    project.tuilab("run", LACKING="1")
+    assert "unsupported on this machine" in project.tuilab("run", status=3, LACKING="1")
     assert "kept: 900 needs" in project.tuilab("accept")
     assert project.record() == record

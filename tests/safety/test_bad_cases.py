@@ -114,7 +114,7 @@ def test_a_scenario_that_hangs_at_import_is_named(project):
     hang = "signal.getitimer(0)[0] and signal.setitimer(0, 0.001); time.sleep(20)"
     path = project.scenario(f"import signal, time\ntry: {hang}\nexcept Exception: pass\n")
     with pytest.raises(UsageError, match=r"hangs\.py:5 does not import: it took more than 30 s"):
-        scenario.load_fact(path, "hangs.py")
+        scenario.load_scenario(path, "hangs.py")
 
 
 @pytest.mark.parametrize("option", ["", "--json"])

@@ -88,6 +88,8 @@ def test_a_newer_or_damaged_result_is_refused_and_kept(accepted, content, messag
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_each_format_opens_whole(project, number):
     shutil.copytree(FORMATS / str(number), project.root, dirs_exist_ok=True)
+    if number > 1:
+        project.scenario()
     project.tuilab("render")
     document = (project.root / "facts/900-a-made-up-fact.md").read_text()
     assert "| `1` | idle | `aborted` | runs | note: `first` |" in document

@@ -14,7 +14,7 @@ from tuilab.cli import options
 @click.option("--partial", is_flag=True, help="Accept the rest when some results are refused.")
 @options.force
 def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) -> None:
-    """Make a run the record: update facts/ and screens/.
+    """Put a run into the book: update facts/ and screens/.
 
     RUN is the folder of a run, by default the last one. Errors and flaky results are never accepted.
 
@@ -25,9 +25,9 @@ def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) ->
     from tuilab.report import console
     from tuilab.report.markdown import printable
     from tuilab.report.publish import changes_for
-    from tuilab.results.result import exit_status
+    from tuilab.results.accept import accept
+    from tuilab.results.result import ExitStatus, exit_status
     from tuilab.results.store import Store
-    from tuilab.runner.accept import accept
     from tuilab.runner.catalog import Catalog
     from tuilab.runner.run_folder import last_run, open_run
 
@@ -35,20 +35,25 @@ def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) ->
     lab = Store(catalog.lab_root())
     stores = [open_run(folder) for folder in runs or [last_run(lab.root)]]
     with lab.lock():
-        acceptance = accept(catalog, stores, differs.strip(), force)
+        for store in stores:
+            for number in store.numbers():
+                catalog.check_claim_to_number(store.text(number))
+        acceptance = accept(lab, catalog.current, stores, differs.strip(), force)
         for result in acceptance.refused:
             click.echo(f"refused: {console.headline(result)}", err=True)
-        if acceptance.refused and not partial:
+        for result in acceptance.foreign:
+            click.echo(printable(f"refused: {result} ran other code than this lab's; run it again"), err=True)
+        if (acceptance.refused or acceptance.foreign) and not partial:
             can_differ = any(result.outcome == "fails" for result in acceptance.refused)
             advice = "If the agent really differs, say why with --differs REASON. " * can_differ
             click.echo(f"Nothing was accepted. {advice}--partial accepts the rest.", err=True)
-            sys.exit(exit_status(acceptance.refused))
+            sys.exit(exit_status(acceptance.refused) if acceptance.refused else ExitStatus.USAGE)
         changes = changes_for(lab, acceptance.book, catalog, lab.files_with(acceptance.new))
         changes.apply(force)
     for result in acceptance.kept:
         click.echo(printable(f"kept: {result} is unsupported now, but was measured; --force replaces it"))
     click.echo(
         f"{', '.join(options.short_path(store.root) for store in stores)}: "
-        f"{len(acceptance.new)} accepted, {len(acceptance.equal)} equal to the record; "
+        f"{len(acceptance.new)} accepted, {len(acceptance.equal)} equal to the book; "
         f"{len(changes.paths)} files changed"
     )

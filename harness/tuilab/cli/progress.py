@@ -41,7 +41,7 @@ class Progress:
     def result(self, result: Result, reused: bool = False) -> None:
         self._done += 1
         note = " [from the interrupted run]" * reused
-        self.say(console.headline(result) + note, console.COLOURS[result.outcome])
+        self.say(console.headline(result) + note, console.colour(result))
         if details := console.details(result):
             self.say(details)
 

@@ -29,18 +29,20 @@ def command(check: bool, html: Path | None, force: bool) -> None:
 
     from tuilab.places import BUILT_IN
     from tuilab.report.publish import changes_for
-    from tuilab.results.store import Entry, Store
+    from tuilab.results.store import Store
     from tuilab.runner.catalog import Catalog
 
     catalog = Catalog()
     store = Store(BUILT_IN if html and not catalog.root else catalog.lab_root())
     with store.lock() if catalog.root else nullcontext():
-        book = [Entry(catalog.current(store.text(one)), store.results(one)) for one in store.numbers()]
+        book = store.book(catalog.current)
         if html:
             from tuilab.report.site.folder import changes_in
             from tuilab.report.site.pages import Site
 
-            changes = changes_in(html, Site(book, catalog).files(), force or check)
+            changes = changes_in(
+                html, Site([one.as_shown() for one in book], catalog).files(), force or check
+            )
         else:
             changes = changes_for(store, book, catalog)
         if not check:

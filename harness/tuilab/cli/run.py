@@ -30,7 +30,9 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
 @click.option("--smoke", is_flag=True, help="Only the cases that are marked as smoke checks.")
 @click.option("--shard", default="1/1", callback=_shard, metavar="K/N", help="Only the Kth of N parts.")
 @click.option("--live", is_flag=True, help="Use the real service with a copy of your login. It costs money.")
-@click.option("--strict", is_flag=True, help="Exit 1 on `known-fault` and `unsupported` too.")
+@click.option(
+    "--strict", is_flag=True, help="Exit 1 on `known-fault`, `recorded` and a new `unsupported` too."
+)
 @options.out
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML here.")
 @click.option(

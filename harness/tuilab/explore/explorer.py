@@ -9,7 +9,7 @@ from tuilab.explore.cell import Cell, Move, Place
 from tuilab.files import write_files
 from tuilab.results.result import Result
 from tuilab.runner.case import Measurement
-from tuilab.runner.scenario import Scenario, load_fact
+from tuilab.runner.scenario import load_scenario
 from tuilab.states.reading import Reading
 
 DIALOG_KEYS = ("Escape", "C-c", "C-d", "Enter")
@@ -53,9 +53,9 @@ class Explorer:
         path = (self.folder / "cells" / f"{cell.slug}.py").resolve()
         write_files({path: cell.scenario(self.agent).encode()})
         name = f"cells/{path.name}"
-        fact = load_fact(path, name)
-        assert fact is not None
-        return Measurement(Scenario(fact, path, name), fact.cases[0], self.build)
+        scenario = load_scenario(path, name)
+        assert scenario is not None
+        return Measurement(scenario, scenario.fact.cases[0], self.build)
 
     def _cells_beyond(self, cell: Cell, result: Result, found: Exploration) -> list[Cell]:
         if not (result.claims_hold and (capture := result.steps[-1].capture)):

@@ -29,7 +29,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
     add("--tuilab-bin", type=Path, metavar="PATH", help="Your own build of the one --tuilab-agent.")
     add("--tuilab-trials", type=int, default=1, metavar="N", help="Run each case of a scenario N times.")
-    add("--tuilab-strict", action="store_true", help="Fail on `known-fault` and `unsupported` too.")
+    add(
+        "--tuilab-strict",
+        action="store_true",
+        help="Fail on `known-fault`, `recorded` and a new `unsupported` too.",
+    )
     add(
         "--tuilab-out", type=Path, metavar="DIR", help="Keep the scenarios' results, for `tuilab accept DIR`."
     )

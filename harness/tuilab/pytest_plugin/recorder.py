@@ -14,7 +14,7 @@ from tuilab.files import write_files
 from tuilab.places import find_lab
 from tuilab.pytest_plugin.scenarios import CaseItem
 from tuilab.results.result import FactText, Result
-from tuilab.results.result_writer import ResultWriter
+from tuilab.results.store import ResultWriter
 from tuilab.runner.run_folder import run_folder
 
 _ATTRIBUTE = "tuilab_result"

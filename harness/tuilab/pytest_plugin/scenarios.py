@@ -11,8 +11,7 @@ from tuilab.agents.build import NotInstalled
 from tuilab.errors import TuilabError
 from tuilab.pytest_plugin.planning import build_id, is_among, planner_for
 from tuilab.report import console
-from tuilab.results.judge import judge
-from tuilab.results.result import ExitStatus, Result, case_id, exit_status
+from tuilab.results.result import ExitStatus, Result, case_id
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.pool import Pool
@@ -59,7 +58,7 @@ class CaseItem(pytest.Item):
             pytest.fail(self._account(), pytrace=False)
 
     def runtest(self) -> None:
-        if exit_status([self.result], strict=self.config.option.tuilab_strict) != ExitStatus.OK:
+        if self.result.status(strict=self.config.option.tuilab_strict) != ExitStatus.OK:
             pytest.fail(self._account(), pytrace=False)
         if self.result.outcome == "known-fault":
             pytest.xfail(self.result.reason)
@@ -72,12 +71,14 @@ class CaseItem(pytest.Item):
 
     def _measure(self) -> None:
         def finished(measurement: Measurement, result: Result) -> None:
-            self.result = judge(result, self._catalog.baseline(measurement.scenario, measurement.key))
+            self.result = self._catalog.judged(measurement.scenario, result)
 
         with warnings.catch_warnings():
             # An xdist worker has a thread that talks to its controller. The child uses nothing of it.
             warnings.filterwarnings("ignore", ".*multi-threaded.*fork", DeprecationWarning)
-            Sweep(Pool(jobs=1), self.config.option.tuilab_trials, finished).run([self.measurement])
+            Sweep(Pool(jobs=1), self.config.option.tuilab_trials, finished, self._catalog).run(
+                [self.measurement]
+            )
 
     def _account(self) -> str:
         return f"{console.headline(self.result)}\n{console.details(self.result)}".rstrip()

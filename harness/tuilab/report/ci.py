@@ -9,7 +9,7 @@ import msgspec
 from tuilab.files import write_files
 from tuilab.report import console
 from tuilab.report.markdown import block, code, paragraphs, phrase, printable, table
-from tuilab.results.result import ExitStatus, Result, exit_status
+from tuilab.results.result import DEFAULT_TERMINAL, ExitStatus, Result
 from tuilab.results.store import Store
 
 _MOST_DETAILS = 50
@@ -23,10 +23,15 @@ def json_pieces(store: Store, results: Sequence[Result]) -> Iterator[bytes]:
     yield b'],"out":%s}\n' % msgspec.json.encode(str(store.root.resolve()))
 
 
+def _build(result: Result, separator: str) -> str:
+    terminal = "" if result.terminal == DEFAULT_TERMINAL else f" in {result.terminal}"
+    return f"{result.agent}{separator}{result.release}{terminal}"
+
+
 def _junit_element(result: Result, strict: bool) -> str | None:
-    status = exit_status([result], strict=strict)
+    status = result.status(strict=strict)
     if status == ExitStatus.OK:
-        return None if result.claims_hold else "skipped"
+        return None if result.claims_hold and result.outcome != "recorded" else "skipped"
     return "failure" if status == ExitStatus.DIFFERS else "error"
 
 
@@ -34,7 +39,7 @@ def write_junit(path: Path, results: Sequence[Result], strict: bool) -> None:
     suite = ElementTree.Element("testsuite", name="tuilab", tests=str(len(results)))
     for result in results:
         names = {
-            "classname": f"{result.agent}@{result.release}",
+            "classname": _build(result, "@"),
             "name": printable(f"{result.fact}::{result.case_id}"),
         }
         case = ElementTree.SubElement(suite, "testcase", names, time=str(result.seconds))
@@ -52,18 +57,18 @@ def write_junit(path: Path, results: Sequence[Result], strict: bool) -> None:
 
 
 def append_summary(path: Path, results: Sequence[Result]) -> None:
-    worst_first = sorted(results, key=lambda result: exit_status([result]) == ExitStatus.OK)
+    worst_first = sorted(results, key=lambda result: result.status() == ExitStatus.OK)
     rows = (
         [
             result.fact,
             code(result.case_id),
-            phrase(f"{result.agent} {result.release}"),
+            phrase(_build(result, " ")),
             result.outcome,
             phrase(result.reason),
         ]
         for result in worst_first
     )
-    problems = [result for result in results if exit_status([result]) != ExitStatus.OK][:_MOST_DETAILS]
+    problems = [result for result in results if result.status() != ExitStatus.OK][:_MOST_DETAILS]
     text = paragraphs(
         f"## tuilab: {console.summary(results)}",
         *(block(f"{console.headline(result)}\n{console.details(result)}") for result in problems),

@@ -6,18 +6,20 @@ from collections.abc import Sequence
 
 from tuilab.errors import framed
 from tuilab.report.markdown import printable
-from tuilab.results.result import Result
+from tuilab.results.result import ExitStatus, Result
 
-COLOURS = {
+_COLOURS = {
     "holds": "green",
     "fixed": "green",
+    "recorded": "yellow",
     "known-fault": "yellow",
     "unsupported": "yellow",
-    "fails": "red",
-    "changed": "red",
-    "flaky": "red",
     "error": "magenta",
 }
+
+
+def colour(result: Result) -> str:
+    return "red" if result.status() == ExitStatus.DIFFERS else _COLOURS[result.outcome]
 
 
 def headline(result: Result) -> str:
@@ -27,6 +29,11 @@ def headline(result: Result) -> str:
         line += f' at step "{failure.step}"'
     if result.trials > 1:
         line += f", {result.agreeing} of {result.trials}"
+    if result.outcome == "unsupported":
+        if result.lacking == "machine":
+            line += " on this machine"
+        elif result.baseline:
+            line += f", {'unlike' if result.differences else 'like'} its baseline {result.baseline}"
     if failure and failure.location:
         return printable(f"{line}   {failure.location}")
     against = f"baseline {result.baseline}" if result.baseline else "no baseline"
@@ -55,7 +62,12 @@ def without_blank_runs(text: str) -> str:
 
 
 def summary(results: Sequence[Result]) -> str:
-    counts = ", ".join(
-        f"{count} {name}" for name, count in Counter(one.outcome for one in results).most_common()
+    outcomes = Counter(
+        one.outcome + " (lost since the baseline)" * (one.outcome == "unsupported" and bool(one.differences))
+        for one in results
     )
-    return f"{len(results)} case{'s' * (len(results) != 1)}: {counts}" if results else "nothing was measured"
+    counts = ", ".join(f"{count} {name}" for name, count in outcomes.most_common())
+    line = f"{len(results)} case{'s' * (len(results) != 1)}: {counts}"
+    if set(outcomes) <= {"unsupported"}:
+        return f"{line}; " * bool(results) + "nothing was measured"
+    return line

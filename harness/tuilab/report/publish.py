@@ -37,10 +37,11 @@ def changes_for(
     store: Store, book: Sequence[Entry], known: Container[str], results: Mapping[Path, bytes] = {}
 ) -> Changes:
     """`results` are result files to write in the same go."""
+    book = [entry.as_shown() for entry in book]
     facts, screens = store.root / "facts", store.root / "screens"
     pages = {facts / name: sealed_page(page) for name, page in Documents(book, known).pages().items()}
     wanted = pages | {screens / name: content for name, content in screen_files(book).items()}
-    # The record goes last: after a kill, each file is as the old record or the new one has it.
+    # The results go last: after a kill, each file is as the old book or the new one has it.
     for entry in book:
         wanted |= store.text_file(entry.text)
     wanted |= results

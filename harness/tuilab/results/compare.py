@@ -1,13 +1,14 @@
 """The one comparison, behind `run`, `accept`, `diff` and `bisect`.
 
-It ignores dates, timings, rates, the order of records that race, and volatile cells.
+It ignores dates, timings, volatile cells, what races, and what chance explains of a rate.
 """
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Literal, NamedTuple, TypeVar
 
+from tuilab.results import rates
 from tuilab.results.result import Failure, Result
 from tuilab.results.steps import Act, Capture, Step
 from tuilab.states.reading import describe_state
@@ -53,7 +54,8 @@ def behaviour_differences(before: Result, after: Result) -> list[Difference]:
         return [Difference("outcome", "", verdict(before), verdict(after), captures)]
     if before.outcome == "unsupported":
         return []
-    return [*_steps(before, after), *_observations(before, after)]
+    steps = step_differences(before, after, _racing_steps(before) | _racing_steps(after))
+    return [*steps, *_observations(before, after), *_rates(before, after)]
 
 
 def verdict(result: Result) -> str:
@@ -82,7 +84,7 @@ def _paired(before: Mapping[str, T], after: Mapping[str, T]) -> Iterator[tuple[s
     return ((name, before.get(name), after.get(name)) for name in {**before, **after})
 
 
-def _by_name(result: Result) -> dict[str, Step]:
+def steps_by_name(result: Result) -> dict[str, Step]:
     seen: Counter[str] = Counter()
     steps = {}
     for step in result.steps:
@@ -91,28 +93,57 @@ def _by_name(result: Result) -> dict[str, Step]:
     return steps
 
 
-def _steps(before: Result, after: Result) -> Iterator[Difference]:
-    # In a race, the state and the records go the way that the race went.
-    if before.rates or after.rates:
-        return
-    for name, old, new in _paired(_by_name(before), _by_name(after)):
+def _racing_steps(result: Result) -> set[str]:
+    """Enough trials show which steps race. With fewer, a step that counts a rate is taken to."""
+    untried = result.trials < rates.ENOUGH_TRIALS
+    return {
+        *result.varying,
+        *(name for name, step in steps_by_name(result).items() if step.rates and untried),
+    }
+
+
+def step_differences(before: Result, after: Result, racing: Container[str] = ()) -> Iterator[Difference]:
+    for name, old, new in _paired(steps_by_name(before), steps_by_name(after)):
+        if name in racing:
+            continue
         captures = (old.capture if old else None, new.capture if new else None)
-        states = [describe_state(step.state, step.kind) if step else ABSENT for step in (old, new)]
-        if states[0] != states[1]:
-            yield Difference("state", name, states[0], states[1], captures)
+        if (endings := (_ending(old, new), _ending(new, old)))[0] != endings[1]:
+            yield Difference("state", name, *endings, captures)
         if old and new and _steady_records(old, new) != _steady_records(new, old):
             yield Difference(
                 "records", name, ", ".join(old.records) or "none", ", ".join(new.records) or "none", captures
             )
 
 
+def _ending(step: Step | None, other: Step | None) -> str:
+    if step is None:
+        return ABSENT
+    state = describe_state(step.state, step.kind)
+    # Format 1 kept no status, and there it stands for any but a crash.
+    if step.exit_status is None or (step.exit_status >= 0 and (other is None or other.exit_status is None)):
+        return state
+    return (
+        f"{state} with status {step.exit_status}"
+        if step.exit_status >= 0
+        else f"killed by signal {-step.exit_status}"
+    )
+
+
 def _steady_records(step: Step, other: Step) -> list[str]:
-    if step.open_ended or other.open_ended:
-        return [
-            name for event in step.events if event.kind.startswith("expect_records") for name in event.args
-        ]
-    records = [name for name in step.records if name not in step.racing and name not in other.racing]
-    return sorted(records) if step.unordered or other.unordered else records
+    leeway = step.leeway | other.leeway
+    if leeway.among_others:
+        return [name for act in step.events if act.kind.startswith("expect_records") for name in act.args]
+    records = [name for name in step.records if name not in leeway.racing]
+    return sorted(records) if leeway.any_order else records
+
+
+def _rates(before: Result, after: Result) -> Iterator[Difference]:
+    for name, was, now in _paired(before.rates, after.rates):
+        # A rate that only some trials count can be absent by chance, so its presence is a rate too.
+        old, new = ((min(one.rates.get(name, (0, 0))[1], one.trials), one.trials) for one in (before, after))
+        if rates.differ(was, now) if was and now else rates.differ(old, new):
+            shown = ["{} of {}".format(*rate) if rate else ABSENT for rate in (was, now)]
+            yield Difference("observation", name, shown[0], shown[1])
 
 
 def _observations(before: Result, after: Result) -> Iterator[Difference]:
@@ -158,4 +189,6 @@ def _script_lines(result: Result) -> list[str]:
     def line(event: Act) -> str:
         return " ".join([event.kind, *event.args, *([f"{event.declared:g} s"] if event.declared else [])])
 
-    return [*map(line, result.all_events()), *(f"table {step.table}" for step in result.steps if step.table)]
+    # Format 1 kept no asserts.
+    acts = [line(act) for act in result.all_events() if act.kind != "assert"]
+    return [*acts, *(f"table {step.table}" for step in result.steps if step.table)]

@@ -1,5 +1,6 @@
 """The stored shapes: a case's result, and the words of the scenario that it belongs to."""
 
+import re
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from typing import Literal, NamedTuple
@@ -10,7 +11,20 @@ from msgspec.structs import replace
 from tuilab.results.steps import Account, Capture
 
 Param = str | int | float | bool | None
-Outcome = Literal["holds", "known-fault", "fixed", "unsupported", "fails", "changed", "flaky", "error"]
+Outcome = Literal[
+    "holds",
+    "recorded",
+    "known-fault",
+    "fixed",
+    "unsupported",
+    "fails",
+    "changed",
+    "flaky",
+    "error",
+    "not measured",
+]
+"""No run gives `not measured`: it fills a gap in a document."""
+DEFAULT_TERMINAL = "tmux"
 
 
 def case_id(name: str, params: Mapping[str, Param]) -> str:
@@ -31,6 +45,11 @@ class Series(NamedTuple):
     os: str
     model: str
     source: str
+    terminal: str = DEFAULT_TERMINAL
+
+    @property
+    def is_own_build(self) -> bool:
+        return self.source.startswith("bin-")
 
 
 class Key(NamedTuple):
@@ -52,6 +71,12 @@ class Failure(msgspec.Struct, omit_defaults=True):
     def first_line(self) -> str:
         return self.summary.split("\n")[0]
 
+    @property
+    def fault(self) -> str:
+        """What failed: the false claim, however long it waited, and the state that it met."""
+        claim = re.sub(r" within [\d.]+ s\b", "", self.first_line)
+        return f"{claim} ({self.state})"
+
 
 class Machine(msgspec.Struct):
     """Where and when a result was measured. No comparison looks at it."""
@@ -72,6 +97,9 @@ class Result(Account, kw_only=True):
     os: str
     model: Literal["scripted", "real"] = "scripted"
     source: str = "npm"
+    terminal: str = DEFAULT_TERMINAL
+    code: str = ""
+    """The fingerprint of the case's code. Format 1 has none."""
     outcome: Outcome
     reason: str = ""
     """Why it is unsupported, a known fault, or flaky."""
@@ -80,6 +108,8 @@ class Result(Account, kw_only=True):
     failure: Failure | None = None
     trials: int = 1
     agreeing: int = 1
+    varying: list[str] = msgspec.field(default_factory=list)
+    """The steps that went with a race, and so ended differently from trial to trial."""
     agent_title: str = ""
     target: str = ""
     machine: Machine
@@ -93,7 +123,7 @@ class Result(Account, kw_only=True):
 
     @property
     def series(self) -> Series:
-        return Series(self.agent, self.os, self.model, self.source)
+        return Series(self.agent, self.os, self.model, self.source, self.terminal)
 
     @property
     def key(self) -> Key:
@@ -101,20 +131,34 @@ class Result(Account, kw_only=True):
 
     @property
     def claims_hold(self) -> bool:
-        return self.outcome in ("holds", "fixed", "changed")
+        return self.outcome in ("holds", "recorded", "fixed", "changed")
+
+    def status(self, *, strict: bool = False) -> ExitStatus:
+        if self.outcome == "error":
+            return ExitStatus.NOT_RUN
+        if self.outcome == "unsupported":
+            # Strictly, only what the baseline lacks too may be lacking.
+            differs = bool(self.differences) or (strict and not self.baseline)
+        else:
+            lenient = ("known-fault", "recorded")
+            differs = self.outcome in ("fails", "changed", "flaky") or (strict and self.outcome in lenient)
+        return ExitStatus.DIFFERS if differs else ExitStatus.OK
 
     def without_step_screens(self) -> "Result":
         """They are most of its size, and neither a judgement nor a document needs them."""
         return replace(self, steps=[replace(step, capture=None) for step in self.steps])
 
     def __str__(self) -> str:
-        return f"{self.fact} {self.case_id} on {self.agent} {self.release}"
+        where = "" if self.terminal == DEFAULT_TERMINAL else f" in {self.terminal}"
+        return f"{self.fact} {self.case_id} on {self.agent} {self.release}{where}"
 
 
-class CaseText(msgspec.Struct):
+class CaseText(msgspec.Struct, omit_defaults=True):
     name: str
     claim: str
     ids: list[str]
+    code: str = ""
+    """The fingerprint of its code."""
 
 
 class FactText(msgspec.Struct, omit_defaults=True):
@@ -129,14 +173,38 @@ class FactText(msgspec.Struct, omit_defaults=True):
     cases: list[CaseText]
     explored: bool = False
     """The cells of an exploration, which are no fact."""
+    in_reach: bool = False
+    """The lab had the scenario when this was written. If it has it no longer, the fact was deleted."""
+    assumed_code: dict[str, str] = {}
+    """By case, the fingerprint that results of format 1 are taken to have."""
 
     @property
     def case_ids(self) -> list[str]:
         return [one for case in self.cases for one in case.ids]
 
+    def succeeding(self, stored: "FactText") -> "FactText":
+        """These words in the place of `stored`, and with them what is known of its results of format 1.
+
+        Those have no fingerprint. They are tied to the code that their case has when this tuilab first sees
+        it, unless the title and the claim are both new: that is another fact under the same number.
+        """
+        before = {case.name: case.claim for case in stored.cases if not case.code}
+        assumed = {
+            case.name: case.code
+            for case in self.cases
+            if case.name in before and (self.title == stored.title or case.claim == before[case.name] != "")
+        }
+        return replace(self, in_reach=True, assumed_code=stored.assumed_code | assumed)
+
+    def code_of(self, result: Result) -> str:
+        return result.code or self.assumed_code.get(result.case, "")
+
 
 def exit_status(results: Iterable[Result], *, strict: bool = False) -> ExitStatus:
-    outcomes = {result.outcome for result in results}
-    if outcomes & {"fails", "changed", "flaky", *(("known-fault", "unsupported") if strict else ())}:
+    statuses, measured = set(), False
+    for result in results:
+        statuses.add(result.status(strict=strict))
+        measured |= result.outcome != "unsupported"
+    if ExitStatus.DIFFERS in statuses:
         return ExitStatus.DIFFERS
-    return ExitStatus.NOT_RUN if "error" in outcomes or not outcomes else ExitStatus.OK
+    return ExitStatus.NOT_RUN if ExitStatus.NOT_RUN in statuses or not measured else ExitStatus.OK

@@ -16,7 +16,7 @@ from tuilab.lab.tampering import Control
 from tuilab.results.account import account_of
 from tuilab.results.machine import this_machine, this_os
 from tuilab.results.privacy import Privacy
-from tuilab.results.result import Failure, Key, Outcome, Result, Series
+from tuilab.results.result import DEFAULT_TERMINAL, Failure, Key, Outcome, Result, Series
 from tuilab.results.steps import Account, Step
 from tuilab.runner import asserts
 from tuilab.runner.scenario import Scenario, describe, line_in
@@ -36,6 +36,7 @@ class Measurement:
     live: bool = False
     control: Control | None = None
     """What `audit` breaks."""
+    terminal: str = DEFAULT_TERMINAL
 
     @property
     def key(self) -> Key:
@@ -44,6 +45,7 @@ class Measurement:
             this_os(),
             "real" if self.live else "scripted",
             self.build.source,
+            self.terminal,
         )
         return Key(self.scenario.fact.number, self.case.id, series, self.build.release)
 
@@ -59,6 +61,8 @@ class Measurement:
             os=this_os(),
             model="real" if self.live else "scripted",
             source=self.build.source,
+            terminal=self.terminal,
+            code=self.scenario.code(self.case),
             outcome=outcome,
             failure=failure,
             machine=this_machine(),

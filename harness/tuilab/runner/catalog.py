@@ -12,10 +12,10 @@ from tuilab.errors import UsageError
 from tuilab.files import read_toml
 from tuilab.lab.fact import Case
 from tuilab.places import BUILT_IN, LAB_FILE, find_lab
-from tuilab.results.judge import baseline_for
+from tuilab.results.judge import baseline_for, judge
 from tuilab.results.result import FactText, Key, Result
 from tuilab.results.store import Store
-from tuilab.runner.scenario import Scenario, load_fact
+from tuilab.runner.scenario import Scenario, load_scenario
 
 Selection = list[tuple[Scenario, Case]]
 _Index = tuple[dict[str, Scenario], dict[Path, UsageError]]
@@ -31,6 +31,8 @@ class Catalog:
         self.root = find_lab(start or Path.cwd())
         self.settings = read_toml(self.root / LAB_FILE, LabSettings) if self.root else LabSettings()
         self._roots = list(dict.fromkeys(root for root in (self.root, BUILT_IN) if root))
+        self.named: set[Path] = set()
+        """The scenarios that were selected by their number or their file, and not as part of a folder."""
         self._loaded: dict[Path, Scenario | None] = {}
         self._indexes: dict[Path, _Index] = {}
         self._accepted: dict[tuple[Path, str], list[Result]] = {}
@@ -69,19 +71,23 @@ class Catalog:
         stored = any(store.has(str(number)) for store in self.stores())
         return stored or self._by_number(str(number)) is not None
 
-    def current(self, text: FactText) -> FactText:
-        """A fact's words as its scenario file has them now, or as they were stored if it is out of reach."""
-        scenario = self._by_number(text.number)
-        if scenario is None or (
-            scenario.built_in and self.root != BUILT_IN and scenario.name != text.scenario
-        ):
-            return text
-        return scenario.text
+    def current(self, stored: FactText) -> FactText | None:
+        """A fact's words as its scenario file has them now. None if that is out of reach."""
+        scenario = self._by_number(stored.number)
+        if scenario and scenario.built_in and self.root != BUILT_IN and scenario.name != stored.scenario:
+            scenario = None
+        # A file elsewhere in the lab, which was run by its path.
+        if scenario is None and self.root:
+            path = (self.root / stored.scenario).resolve()
+            scenario = self.load(path) if path.is_relative_to(self.root) and path.is_file() else None
+        return (
+            scenario.text.succeeding(stored) if scenario and scenario.fact.number == stored.number else None
+        )
 
     def accepted(self, scenario: Scenario) -> list[Result]:
         """A fact's baselines, without their screens. The lab's own come last, and so win."""
         number = scenario.fact.number
-        roots = [root for root in reversed(self._roots) if self._is_record_of(root, scenario)]
+        roots = [root for root in reversed(self._roots) if self._is_book_of(root, scenario)]
         for root in roots:
             if (root, number) not in self._accepted:
                 self._accepted[root, number] = [
@@ -90,14 +96,24 @@ class Catalog:
                 ]
         return [result for root in roots for result in self._accepted[root, number]]
 
-    def baseline(self, scenario: Scenario, key: Key) -> Result | None:
+    def baseline(self, scenario: Scenario, key: Key, like: Result | None = None) -> Result | None:
+        """With `like`, a new result, a case that was renamed is found by its code or by what it looks at."""
         if scenario.path not in self._by_case:
             by_case = self._by_case[scenario.path] = {}
             for result in self.accepted(scenario):
                 by_case.setdefault(result.case_id, []).append(result)
-        return baseline_for(key, self._by_case[scenario.path].get(key.case, []))
+        by_case = self._by_case[scenario.path]
+        if (baseline := baseline_for(key, by_case.get(key.case, []))) or like is None:
+            return baseline
+        gone = by_case.keys() - set(scenario.text.case_ids)
+        return baseline_for(
+            key, (one for case in sorted(gone) for one in by_case[case] if _is_renamed(one, like))
+        )
 
-    def _is_record_of(self, root: Path, scenario: Scenario) -> bool:
+    def judged(self, scenario: Scenario, result: Result) -> Result:
+        return judge(result, self.baseline(scenario, result.key, result))
+
+    def _is_book_of(self, root: Path, scenario: Scenario) -> bool:
         """A file that only shares its number with a fact must not borrow that fact's results."""
         store, number = Store(root), scenario.fact.number
         if not store.has(number) or not (root == self.root or scenario.built_in):
@@ -121,23 +137,20 @@ class Catalog:
         if path not in self._loaded:
             root = next((root for root in self._roots if path.is_relative_to(root)), None)
             name = path.relative_to(root).as_posix() if root else path.name
-            fact = load_fact(path, name)
-            self._loaded[path] = (
-                None
-                if fact is None
-                else Scenario(fact, path, name, path.is_relative_to(BUILT_IN / "scenarios"))
-            )
+            self._loaded[path] = load_scenario(path, name)
         return self._loaded[path]
 
     def _find(self, argument: str) -> list[Scenario]:
         if argument.isdecimal():
             if scenario := self._by_number(f"{int(argument):03d}"):
+                self.named.add(scenario.path)
                 return [scenario]
             raise UsageError(f"there is no fact {argument}; `tuilab list` shows the facts")
         folders = [root / "scenarios" / name for name in (argument, argument.lower()) for root in self._roots]
         for path in (*folders, Path(argument)):
             if argument and path.exists():
                 if scenarios := self._numbered(_files(path) if path.is_dir() else [path]):
+                    self.named.add(path.resolve())
                     return list(scenarios.values())
                 raise UsageError(f"{argument} has no scenario: nothing in it makes a `Fact`")
         names = sorted({path.name for root in self._roots for path in root.glob("scenarios/[a-z]*/")})
@@ -175,6 +188,12 @@ class Catalog:
             if other is not scenario:
                 raise UsageError(f"{other.name} and {scenario.name} are both fact {scenario.fact.number}")
         return dict(sorted(numbered.items()))
+
+
+def _is_renamed(old: Result, new: Result) -> bool:
+    names = [[*(step.name for step in one.steps), *one.observed, *one.rates] for one in (old, new)]
+    same_case = old.code == new.code != "" or names[0] == names[1] != []
+    return same_case and list(old.params.values()) == list(new.params.values())
 
 
 def _files(folder: Path) -> list[Path]:

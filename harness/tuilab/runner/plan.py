@@ -8,8 +8,8 @@ from tuilab.agents.adapter import Adapter
 from tuilab.agents.build import Build, NotInstalled, build_on_path, own_build
 from tuilab.agents.registry import adapter_for
 from tuilab.errors import UsageError
-from tuilab.install.npm import NPM
 from tuilab.install.releases import one_release, release_order, select_releases
+from tuilab.results.result import DEFAULT_TERMINAL
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog, Selection
 from tuilab.runner.scenario import Scenario
@@ -30,6 +30,7 @@ class Planner:
     live: bool = False
     every_release: bool = False
     """Run each accepted release, not only the newest."""
+    terminals: Sequence[str] = ()
     notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -60,6 +61,8 @@ class Planner:
         if scenarios and not names:
             about = sorted({scenario.fact.agent or "" for scenario in scenarios.values()})
             raise UsageError(f"these facts are about {', '.join(about)}, not {', '.join(self._asked)}")
+        if left_out := [one for path, one in scenarios.items() if not agents[path]]:
+            self._leave_out(left_out)
         if self.binary and len(names) > 1:
             raise UsageError(f"--bin is a build of one agent; choose among {', '.join(names)} with --agent")
         builds = {
@@ -69,7 +72,10 @@ class Planner:
             for path, some in agents.items()
         }
         planned = (
-            Measurement(one, case, build, self.live) for one, case in selection for build in builds[one.path]
+            Measurement(one, case, build, self.live, terminal=terminal)
+            for one, case in selection
+            for build in builds[one.path]
+            for terminal in self.terminals or [DEFAULT_TERMINAL]
         )
         return list({measurement.key: measurement for measurement in planned}.values())
 
@@ -79,6 +85,14 @@ class Planner:
         if len(releases) > 1:
             raise UsageError(f"choose one release of {name}, not {len(releases)}")
         return Build(self.adapter(name), releases[0]) if releases[0] else self._find_build(self.adapter(name))
+
+    def _leave_out(self, scenarios: Sequence[Scenario]) -> None:
+        """A folder may hold facts about other agents. A fact that was asked for by itself has to run."""
+        asked = ", ".join(self._asked)
+        for scenario in scenarios:
+            if scenario.path in self.catalog.named:
+                raise UsageError(f"fact {scenario.fact.number} is about {scenario.fact.agent}, not {asked}")
+        self.notes.append(f"Left out, as they are not about {asked}: {len(scenarios)} of the facts.")
 
     def _agents_of(self, scenario: Scenario) -> list[str]:
         if agent := scenario.fact.agent:
@@ -112,7 +126,8 @@ class Planner:
     def _accepted_releases(self, scenarios: Sequence[Scenario], name: str) -> list[str]:
         results = (result for scenario in scenarios for result in self.catalog.accepted(scenario))
         return sorted(
-            {one.release for one in results if (one.agent, one.source) == (name, NPM)}, key=release_order
+            {one.release for one in results if one.agent == name and not one.series.is_own_build},
+            key=release_order,
         )
 
     def _default_build(self, adapter: Adapter) -> Build | NotInstalled:

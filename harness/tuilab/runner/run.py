@@ -3,10 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from tuilab.files import write_files
-from tuilab.results.judge import judge
 from tuilab.results.result import Result
-from tuilab.results.result_writer import ResultWriter
-from tuilab.results.store import Store
+from tuilab.results.store import ResultWriter, Store
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.pool import Pool
@@ -35,7 +33,7 @@ def run_into(
     writer = ResultWriter(store)
 
     def finished(measurement: Measurement, result: Result) -> None:
-        result = judge(result, baselines[measurement.key])
+        result = catalog.judged(measurement.scenario, result)
         results[measurement.key] = result.without_step_screens()
         writer.add(result)
         on_result(result, False)
@@ -46,7 +44,7 @@ def run_into(
 
     remaining = sorted((one for one in measurements if one.key not in results), key=longest_first)
     try:
-        Sweep(pool, trials, finished).run(remaining)
+        Sweep(pool, trials, finished, catalog).run(remaining)
     finally:
         writer.flush()
     return [results[one.key] for one in measurements]

@@ -6,13 +6,16 @@ import sys
 import traceback
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 
 from tuilab.errors import TuilabError, UsageError
-from tuilab.lab.fact import Fact
+from tuilab.lab.fact import Case, Fact
+from tuilab.places import BUILT_IN
 from tuilab.results.result import CaseText, FactText
 from tuilab.runner.asserts import ScenarioLoader, load_helpers_in
+from tuilab.runner.fingerprint import Source
 from tuilab.runner.time_limit import OutOfTime, time_limit
 
 IMPORT_LIMIT = 30.0
@@ -24,19 +27,26 @@ class Scenario:
     path: Path
     name: str
     """Its path as documents show it, which says nothing about the machine."""
+    source: Source
+    """As it was loaded: the file may be edited while a run goes on."""
     built_in: bool = False
 
-    @property
+    @cached_property
     def text(self) -> FactText:
         fact = self.fact
         cases: dict[str, CaseText] = {}
         for case in fact.cases:
-            cases.setdefault(case.name, CaseText(case.name, case.claim, [])).ids.append(case.id)
+            if case.name not in cases:
+                cases[case.name] = CaseText(case.name, case.claim, [], self.source.fingerprint(case.function))
+            cases[case.name].ids.append(case.id)
         prose = (fact.method, fact.mechanism, fact.incident, fact.not_measured)
         return FactText(fact.number, fact.title, fact.agent, self.name, *prose, list(cases.values()))
 
+    def code(self, case: Case) -> str:
+        return next((one.code for one in self.text.cases if one.name == case.name), "")
 
-def load_fact(path: Path, name: str) -> Fact | None:
+
+def load_scenario(path: Path, name: str) -> Scenario | None:
     """The file's one `Fact`. Its folder acts as a package, so `from ._shared import …` works."""
     package_name = f"tuilab_scenarios_{hashlib.sha256(bytes(path.parent)).hexdigest()[:12]}"
     if package_name not in sys.modules:
@@ -50,6 +60,7 @@ def load_fact(path: Path, name: str) -> Fact | None:
     module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
     try:
         with redirect_stdout(sys.stderr), time_limit(IMPORT_LIMIT):
+            content = path.read_bytes()
             loader.exec_module(module)
     except (Exception, SystemExit, OutOfTime) as problem:
         line = problem.lineno if isinstance(problem, SyntaxError) else line_in(path, problem)
@@ -57,7 +68,8 @@ def load_fact(path: Path, name: str) -> Fact | None:
     facts = {id(value): value for value in vars(module).values() if isinstance(value, Fact)}
     if len(facts) > 1:
         raise UsageError(f"{name} has {len(facts)} facts; a scenario file has one")
-    return next(iter(facts.values()), None)
+    built_in = path.is_relative_to(BUILT_IN / "scenarios")
+    return Scenario(facts.popitem()[1], path, name, Source(path, content), built_in) if facts else None
 
 
 def line_in(path: Path, problem: BaseException) -> int | None:

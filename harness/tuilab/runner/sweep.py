@@ -3,23 +3,31 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from importlib import import_module
-from typing import Any
 
 from tuilab.agents.build import Build
 from tuilab.errors import TuilabError
 from tuilab.install import npm
 from tuilab.install.releases import stable_releases, unknown_release
-from tuilab.results.judge import combine_trials
+from tuilab.results.judge import combine_trials, trials_wanted
 from tuilab.results.machine import this_machine
 from tuilab.results.result import Key, Result
 from tuilab.runner.case import Measurement, run_case
+from tuilab.runner.catalog import Catalog
 from tuilab.runner.pool import Pool
 from tuilab.runner.worker import Task
 
 
 class Sweep:
-    def __init__(self, pool: Pool, trials: int, on_result: Callable[[Measurement, Result], None]) -> None:
-        self._pool, self._trials, self._on_result = pool, trials, on_result
+    """A case that counts a rate gets the trials that it needs, against its baseline in `catalog` if any."""
+
+    def __init__(
+        self,
+        pool: Pool,
+        trials: int,
+        on_result: Callable[[Measurement, Result], None],
+        catalog: Catalog | None = None,
+    ) -> None:
+        self._pool, self._trials, self._on_result, self._catalog = pool, trials, on_result, catalog
         self._by_build: dict[Build, list[Measurement]] = {}
 
     def run(self, measurements: Sequence[Measurement]) -> None:
@@ -27,6 +35,8 @@ class Sweep:
         this_machine()
         import_module("tuilab.terminal.masking")
         for measurement in measurements:
+            # Read now: a file of helpers may be edited while the run goes on.
+            measurement.scenario.code(measurement.case)
             self._by_build.setdefault(measurement.build, []).append(measurement)
         cached = [build for build in self._by_build if not build.needs_install]
         missing = [build for build in self._by_build if build not in cached]
@@ -59,21 +69,33 @@ class Sweep:
         # Compiled once, before the workers fork.
         _ = build.adapter.rules
         for measurement in self._by_build[build]:
-            self._pool.add(self._trial_tasks(measurement))
+            self._add_trials(measurement, [], max(self._trials, measurement.case.race))
 
-    def _trial_tasks(self, measurement: Measurement) -> list[Task[Any]]:
-        case, adapter = measurement.case, measurement.build.adapter
-        count = max(self._trials, case.race)
-        trials: list[Result] = []
+    def _add_trials(self, measurement: Measurement, trials: list[Result], count: int) -> None:
+        """Until there are `count` in all."""
+        scenario, case, adapter = measurement.scenario, measurement.case, measurement.build.adapter
 
         def ended(answer: Result | TuilabError) -> None:
             trials.append(answer if isinstance(answer, Result) else measurement.error(answer))
-            if len(trials) == count:
-                self._on_result(measurement, combine_trials(trials))
+            if len(trials) < count:
+                return
+            result = combine_trials(trials)
+            baseline = self._catalog.baseline(scenario, result.key, result) if self._catalog else None
+            if (wanted := trials_wanted(result, baseline)) > count:
+                self._add_trials(measurement, trials, wanted)
+            else:
+                self._on_result(measurement, result)
 
-        label = f"{measurement.scenario.fact.number} {case.id}"
-        work = partial(run_case, measurement)
-        return [Task(work, ended, case.time_limit, label, adapter.cpu_share, adapter.memory_mb)] * count
+        label = f"{scenario.fact.number} {case.id}"
+        task = Task(
+            partial(run_case, measurement),
+            ended,
+            case.time_limit,
+            label,
+            adapter.cpu_share,
+            adapter.memory_mb,
+        )
+        self._pool.add([task] * (count - len(trials)))
 
 
 def _install(build: Build) -> None:

@@ -26,6 +26,7 @@ class Releases(msgspec.Struct):
     os: str
     model: str
     source: str
+    terminal: str
     releases: list[str]
     outcomes: dict[str, Outcome]
     changes: list[Change]
