@@ -48,7 +48,7 @@ def test_junit_and_the_summary_tell_the_outcomes_apart(project):
     assert "]]> <b>" in failure and "│ Fake agent 1.9.0" in failure
 
     text = summary.read_text()
-    assert text.startswith("An earlier step.\n\n## tuilab: 6 cases: 3 holds")
+    assert text.startswith("An earlier step.\n\n## tuilab: 6 cases: 3 recorded")
     assert "│ Fake agent 1.9.0" in text and r"| unsupported | a \| b |" in text
 
 

@@ -31,7 +31,7 @@ def _build(result: Result, separator: str) -> str:
 def _junit_element(result: Result, strict: bool) -> str | None:
     status = result.status(strict=strict)
     if status == ExitStatus.OK:
-        return None if result.claims_hold and result.outcome != "recorded" else "skipped"
+        return None if result.claims_hold else "skipped"
     return "failure" if status == ExitStatus.DIFFERS else "error"
 
 
@@ -48,6 +48,8 @@ def write_junit(path: Path, results: Sequence[Result], strict: bool) -> None:
                 case, element, type=result.outcome, message=console.headline(result)
             )
             problem.text = console.details(result)
+        elif result.outcome == "recorded":
+            ElementTree.SubElement(case, "system-out").text = console.headline(result)
     for attribute, element in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{element}"))))
     root = ElementTree.Element("testsuites")
