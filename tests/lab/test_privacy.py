@@ -71,3 +71,47 @@ def test_an_error_outside_the_scenario_is_masked(project):
         "run", "--agent", "fake@1.9.0", "--out", "out", status=3, HOME=str(project.cache.parent)
     )
     assert "Not a directory" in output and str(project.cache) not in output
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *("/Users/José Ada/x", r"/Users/José\ Ada/x", "file:///Users/Jos%C3%A9%20Ada/x", "-Users-Jos--Ada-x"),
+        *("?cwd=%2FUsers%2FJos%C3%A9+Ada%2Fx", r"\/Users\/Jos\u00e9 Ada\/x", "/U/José Ada/x", "…/José Ada/x"),
+        *("/Users/Jos…/x", "…sé Ada/x", "jada-fix", "fix_jada", "feature%2Fjada"),
+    ],
+)
+def test_the_home_and_the_user_are_masked_however_they_are_spelt(monkeypatch, spelling):
+    monkeypatch.setenv("HOME", "/Users/José Ada")
+    monkeypatch.setenv("LOGNAME", "jada")
+    for masked in (Privacy().text(spelling), Privacy().value(spelling)):
+        assert not [part for part in ("Jos", "Ada", "jada") if part in masked], masked
+
+
+def test_a_masked_value_still_tells_one_secret_from_another(privacy):
+    one, other = privacy.value({"a": ["ada@example.org"]}), privacy.value({"a": ["bob@example.org"]})
+    assert one != other and "example" not in str(one)
+    assert privacy.value(one) == one
+    assert privacy.value("/home/ada.l/x on workbench7") == "<path>/x on <name>"
+
+
+def test_nothing_that_a_screen_masks_is_published_beside_it(project):
+    project.scenario("""
+        import os
+
+        @fact.case
+        def leaks(lab):
+            secret = os.environ["TOKEN"]
+            tui = lab.launch(f"--key={secret}")
+            with lab.step(f"with {secret}"):
+                tui.type(f"{secret} for someone@example.org")
+                lab.observe("seen", {"text": secret})
+                lab.pause(0, secret)
+                tui.expect_text(secret)
+                tui.expect_text("never", timeout=0)
+    """)
+    options = ("--out", "out", "--junit", "out/junit.xml", "--summary", "out/summary.md")
+    output = project.tuilab("run", *options, status=1, TOKEN="sk-proj-Zq8Wv3Lm9Xc2Bn7Kd4Hf6Js1Pa5Rt0Yu")
+    written = "".join(path.read_text() for path in (project.root / "out").rglob("*") if path.is_file())
+    assert "so far" in output
+    assert not [piece for piece in ("Xc2Bn7", "someone") if piece in output + written]

@@ -8,6 +8,8 @@ import psutil
 from tuilab.results import events
 from tuilab.session.session import Session
 
+NOTHING_TO_BREAK = "there was nothing to break"
+
 
 class Control(NamedTuple):
     broken: Literal["withheld", "killed"]

@@ -12,7 +12,7 @@ from tuilab.agents.build import Build
 from tuilab.errors import ExpectationFailed, MachineLacks, TuilabError, Unsupported
 from tuilab.lab.fact import Case
 from tuilab.lab.lab import Lab
-from tuilab.lab.tampering import Control
+from tuilab.lab.tampering import NOTHING_TO_BREAK, Control
 from tuilab.results.account import account_of
 from tuilab.results.machine import this_machine, this_os
 from tuilab.results.privacy import Privacy
@@ -86,7 +86,7 @@ def run_case(measurement: Measurement) -> Result:
             return measurement.error(problem)
         result = _run_in(lab, measurement)
     if measurement.control and not lab.tamperer.applied:
-        return replace(measurement.result("unsupported"), reason="there was nothing to break")
+        return replace(measurement.result("unsupported"), reason=NOTHING_TO_BREAK)
     seconds = round(time.monotonic() - started, 1)
     account = asdict(account_of(lab.log))
     result = replace(result, **account, target=lab.session.program.target, seconds=seconds)

@@ -1,0 +1,81 @@
+import sys
+from pathlib import Path
+
+import click
+
+from tuilab.cli import options
+
+_CONTROLS = ("withheld", "killed")
+
+
+@click.command("audit")
+@click.argument("facts", nargs=-1, metavar="[FACT]...")
+@click.option("--agent", "agents", multiple=True, metavar="NAME[@RELEASE]", help="As for `tuilab run`.")
+@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@click.option("--only", type=click.Choice(_CONTROLS), help="Run just one of the two controls.")
+@options.jobs
+@options.as_json
+def command(
+    facts: tuple[str, ...],
+    agents: tuple[str, ...],
+    binary: Path | None,
+    only: str | None,
+    jobs: int | None,
+    as_json: bool,
+) -> None:
+    """Check that each case would notice if the behaviour went away.
+
+    Each step is run again with its input withheld, and again with the agent killed. A run that still
+    comes out green is named. Exit status: 0 none is, 1 one is, 3 a case is not green to begin with.
+
+    \b
+    Example:
+      tuilab audit 037
+    """
+    import json
+
+    from tuilab.cli.progress import Progress
+    from tuilab.report import console
+    from tuilab.report.markdown import printable
+    from tuilab.runner.audit import Audit
+    from tuilab.runner.catalog import Catalog
+    from tuilab.runner.plan import Planner
+    from tuilab.runner.pool import Pool
+
+    planner = Planner(catalog := Catalog(), agents, binary)
+    measurements = planner.plan(catalog.select(facts))
+    with Progress(err=as_json) as progress:
+        for note in planner.notes:
+            progress.say(note)
+        pool = Pool(jobs, progress.running)
+        audit = Audit(
+            catalog, pool, lambda one: progress.say(printable(str(one)), "red"), [only] if only else _CONTROLS
+        )
+        audit.run(measurements)
+    for result in audit.not_green:
+        progress.say(f"not audited: {console.headline(result)}\n{console.details(result)}", "magenta")
+    progress.say(f"cases: {audit.cases}; broken runs: {audit.controls}; still green: {len(audit.findings)}")
+    if any(not one.result.baseline for one in audit.findings):
+        progress.say(
+            "Some have no accepted result, so only their claims could notice. `tuilab accept` gives them one."
+        )
+    if audit.findings:
+        progress.say(
+            "Claim what each step's input does, or mark one that does nothing with `no_effect=True`."
+        )
+    if as_json:
+        findings = [
+            {"fact": one.result.fact, "case": one.result.case_id, "agent": one.result.agent}
+            | {
+                "release": one.result.release,
+                "step": one.step,
+                "broken": one.broken,
+                "outcome": one.result.outcome,
+            }
+            for one in audit.findings
+        ]
+        counts = {"cases": audit.cases, "controls": audit.controls}
+        click.echo(
+            json.dumps(counts | {"findings": findings, "not_audited": list(map(str, audit.not_green))})
+        )
+    sys.exit(audit.status)

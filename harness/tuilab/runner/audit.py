@@ -1,0 +1,101 @@
+"""An experiment needs a control: runs each case again with one thing broken, and sees whether it notices."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from tuilab.lab.tampering import NOTHING_TO_BREAK, Control
+from tuilab.results.result import ExitStatus, Result, exit_status
+from tuilab.results.steps import Act
+from tuilab.runner.case import Measurement
+from tuilab.runner.catalog import Catalog
+from tuilab.runner.pool import Pool
+from tuilab.runner.sweep import Sweep
+
+_NO_INPUT = ("launch", "launch_another", "pause", "watch_process", "await_steady", "save_screen")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A run that came out green, although it was broken."""
+
+    result: Result
+    broken: str
+    step: str
+    """Empty in a case that has no steps."""
+
+    def __str__(self) -> str:
+        what = "its input withheld" if self.broken == "withheld" else "the agent killed"
+        where = f' in step "{self.step}"' if self.step else ""
+        return f"{self.result}: still {self.result.outcome} with {what}{where}"
+
+
+@dataclass
+class Audit:
+    catalog: Catalog
+    pool: Pool
+    on_finding: Callable[[Finding], None]
+    breaks: Collection[str]
+    """Which kinds of control to run."""
+    cases: int = 0
+    controls: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    not_green: list[Result] = field(default_factory=list)
+    """Cases that fail with nothing broken, so that their controls would prove nothing."""
+
+    def run(self, measurements: Sequence[Measurement]) -> None:
+        step_names: dict[int, str] = {}
+        controls: list[Measurement] = []
+
+        def unbroken(measurement: Measurement, result: Result) -> None:
+            result = self.catalog.judged(measurement.scenario, result)
+            if not _is_green(result):
+                self.not_green.append(result)
+            elif result.outcome != "unsupported":
+                self.cases += 1
+                for control, name in _controls(result):
+                    if control.broken in self.breaks:
+                        controls.append(replace(measurement, control=control))
+                        step_names[id(controls[-1])] = name
+
+        def broken(measurement: Measurement, result: Result) -> None:
+            assert measurement.control
+            if result.reason != NOTHING_TO_BREAK:
+                self.controls += 1
+                if _is_green(result := self.catalog.judged(measurement.scenario, result)):
+                    self.findings.append(
+                        Finding(result, measurement.control.broken, step_names[id(measurement)])
+                    )
+                    self.on_finding(self.findings[-1])
+
+        Sweep(self.pool, 1, unbroken, self.catalog).run(measurements)
+        Sweep(self.pool, 1, broken, self.catalog).run(controls)
+
+    @property
+    def status(self) -> ExitStatus:
+        if self.findings:
+            return ExitStatus.DIFFERS
+        return ExitStatus.NOT_RUN if self.not_green or not self.cases else ExitStatus.OK
+
+
+def _is_green(result: Result) -> bool:
+    """As `tuilab run` would have it among other cases, where an unsupported one alone fails nothing."""
+    return (
+        not result.differences if result.outcome == "unsupported" else exit_status([result]) == ExitStatus.OK
+    )
+
+
+def _controls(result: Result) -> Iterator[tuple[Control, str]]:
+    if not result.steps and any(map(_is_input, result.after)):
+        yield Control("withheld", None), ""
+        yield Control("killed", None), ""
+    # The step of a known fault fails already.
+    for place, step in enumerate(
+        result.steps[:-1] if result.failure and result.failure.step else result.steps
+    ):
+        if not step.no_effect and any(map(_is_input, step.events)):
+            yield Control("withheld", place), step.name
+        yield Control("killed", place), step.name
+
+
+def _is_input(act: Act) -> bool:
+    return not act.is_claim and act.kind not in _NO_INPUT
