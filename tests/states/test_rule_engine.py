@@ -183,7 +183,7 @@ def test_the_draft_is_what_was_typed(box, draft):
 
 
 @pytest.mark.parametrize(
-    ("row", "state"), [("Working 5", "busy"), ("Working \x1b[2m5", "busy"), ("\x1b[1mWorking 5", "idle")]
+    ("row", "state"), [("Working 5", "busy"), ("Working \x1b[2m5", "busy"), ("\x1b[31mWorking 5", "idle")]
 )
 def test_a_faint_group_must_be_faint_where_styles_show(row, state):
     assert DETAILED.read(Screen(f"{row}\n>")).state == state

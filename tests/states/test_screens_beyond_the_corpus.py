@@ -25,13 +25,13 @@ SCREENS = {
     ),
     "a framed approval above tasks": ("claude", FRAMED_APPROVAL + "  ☐ Test\n", "", "command dialog"),
     "a wrapped hint": ("claude", REPLY + BOX + "  ? for     A notice\n  shortcuts goes on\n", "", "idle"),
-    "a status line at rest": ("claude", REPLY + BOX + STATUS + MODE, "✳ Lab", "idle"),
+    "a status line at rest": ("claude", REPLY + BOX + STATUS + MODE, "✳ Lab", "idle?"),
     "a status line and no title": ("claude", REPLY + BOX + STATUS + MODE, "", "idle?"),
     "a status line under a reply that no row closes": (
         "claude",
         REPLY + BOX + STATUS + MODE + " · ← for agents",
-        "",
-        "busy",
+        "✳ Lab",
+        "busy?",
     ),
     "a status line under a spinner and a queued prompt": (
         "claude",
@@ -39,14 +39,14 @@ SCREENS = {
         "",
         "busy",
     ),
-    "a shell after the exit": ("claude", REPLY + BOX + "  ? for shortcuts\nme@box:~$", "", "unknown?"),
+    "a shell after the exit": ("claude", REPLY + BOX + "  ? for shortcuts\nme@box:~$", "", "exited?"),
     "a footer with no path": ("codex", "› a draft\n  100% context left\n", "", "idle?"),
     "a placeholder above any status line": ("codex", CODEX_BOX + "  main\n", "", "idle?"),
     "a sentence that quotes the busy line": (
         "codex",
         "• It shows Working (5s • esc to interrupt) meanwhile.\n" + CODEX_BOX + "  o4 · ~/src\n",
         "src",
-        "idle",
+        "idle?",
     ),
     "a busy line with no bullet": (
         "codex",

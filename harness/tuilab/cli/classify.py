@@ -3,7 +3,6 @@ import sys
 from collections.abc import Iterator
 
 import click
-import msgspec
 
 from tuilab.agents.classify import LARGEST_CAPTURE, classify
 from tuilab.agents.registry import rules_for
@@ -54,7 +53,7 @@ def command(
             failed = True
             continue
         if as_json:
-            click.echo(json.dumps(_fields(name, reading, explain)))
+            click.echo(json.dumps({"file": name, **reading.as_json(explain=explain)}))
         else:
             click.echo(printable("\n".join(_lines(name, reading, explain))))
     sys.exit(2 if failed else 0)
@@ -77,13 +76,6 @@ def _read_pane(target: str, socket: str, agent: str, title: str) -> Reading:
     return (
         classify(screen, agent=agent, title=title) if screen else Reading("exited", rule="the pane is dead")
     )
-
-
-def _fields(name: str, reading: Reading, explain: bool) -> dict[str, object]:
-    fields = {"file": name, **msgspec.to_builtins(reading), "selected": reading.selected}
-    return {
-        key: value for key, value in fields.items() if explain or key not in ("rule", "rows", "needs_title")
-    }
 
 
 def _lines(name: str, reading: Reading, explain: bool) -> Iterator[str]:

@@ -11,6 +11,9 @@ from tuilab.terminal.styles import changes_by
 Position = tuple[int, int]
 """The index of a character in its row's text, and the row."""
 
+_GREY_SPREAD = 40
+_DARKEST_GREY, _LIGHTEST_GREY = 0x50, 0xC8
+
 
 def attribute_at(rows: Sequence[str], place: Position, name: str) -> str | bool:
     """One attribute of `Style`. False where nothing has set it."""
@@ -31,3 +34,26 @@ def attribute_at(rows: Sequence[str], place: Position, name: str) -> str | bool:
         if (row := row - 1) < 0:
             return False
         escapes = ESCAPE.findall(rows[row])
+
+
+def is_faint(rows: Sequence[str], place: Position) -> bool:
+    """Faint or grey, as agents draw their own hints."""
+    if attribute_at(rows, place, "faint"):
+        return True
+    colour = str(attribute_at(rows, place, "fg"))
+    if levels := rgb(colour):
+        return max(levels) - min(levels) <= _GREY_SPREAD and _DARKEST_GREY <= max(levels) <= _LIGHTEST_GREY
+    return colour in ("white", "brightblack")
+
+
+def is_coloured(rows: Sequence[str], place: Position) -> bool:
+    """In a hue, and so neither black, white nor grey."""
+    colour = str(attribute_at(rows, place, "fg") or "default")
+    if levels := rgb(colour):
+        return max(levels) - min(levels) > _GREY_SPREAD
+    return not colour.endswith(("default", "white", "black"))
+
+
+def rgb(colour: str) -> Sequence[int]:
+    """Empty for a colour that is the terminal's to choose."""
+    return bytes.fromhex(colour[1:]) if colour.startswith("#") else ()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from tuilab.states.attributes import Position, attribute_at
+from tuilab.states.attributes import Position, attribute_at, rgb
 
 _FARTHEST = 3 * 255
 
@@ -28,12 +28,7 @@ def _background(rows: Sequence[str], place: Position) -> str:
 
 @lru_cache(maxsize=1024)
 def _distance(one: str, other: str) -> int:
-    first, second = _rgb(one), _rgb(other)
+    first, second = rgb(one), rgb(other)
     if first and second:
         return sum(abs(a - b) for a, b in zip(first, second, strict=True))
     return _FARTHEST * (one != other)
-
-
-def _rgb(colour: str) -> Sequence[int]:
-    """Empty for a colour that is the terminal's to choose."""
-    return bytes.fromhex(colour[1:]) if colour.startswith("#") else ()

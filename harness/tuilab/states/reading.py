@@ -7,6 +7,8 @@ import msgspec
 State = Literal["idle", "busy", "dialog", "exited", "unknown"]
 Problem = Literal["", "error", "limit", "login"]
 
+_EXPLANATION = ("rule", "rows", "needs_title", "by_title")
+
 
 class Option(msgspec.Struct, frozen=True):
     label: str
@@ -33,6 +35,8 @@ class Reading(msgspec.Struct, frozen=True):
     """The text in the box, as far as it shows. A placeholder or a suggestion is no draft."""
     needs_title: bool = False
     """It is not certain because no title was given."""
+    by_title: bool = False
+    """The rule that decided looks at the title."""
 
     def __post_init__(self) -> None:
         if self.state == "unknown":
@@ -52,6 +56,10 @@ class Reading(msgspec.Struct, frozen=True):
             f"draft: {self.draft!r}": self.draft,
         }
         return [text for text, is_set in words.items() if is_set]
+
+    def as_json(self, *, explain: bool = False) -> dict[str, object]:
+        fields = {**msgspec.to_builtins(self), "selected": self.selected}
+        return {name: value for name, value in fields.items() if explain or name not in _EXPLANATION}
 
     def __str__(self) -> str:
         return describe_state(self.state, self.kind)

@@ -1,12 +1,18 @@
 """A screen's rows, as rules see them."""
 
+import re
 from functools import cached_property
 
-from tuilab.states.attributes import attribute_at
+from tuilab.states.attributes import is_coloured, is_faint
 from tuilab.states.pattern import Pattern
 from tuilab.terminal.screen import Screen
 
 _NO_BREAK_SPACES = "\xa0\u2007\u202f"
+# Each group's test, and the codes without which a capture cannot show that style: NO_COLOR leaves some out.
+_STYLES = {
+    "faint": (is_faint, re.compile(r"\x1b\[(?:\d+;)*(?:2|3[0-8]|9[0-7])[;:m]")),
+    "coloured": (is_coloured, re.compile(r"\x1b\[(?:\d+;)*(?:3[0-8]|9[0-7])[;:m]")),
+}
 
 
 class Rows:
@@ -42,9 +48,11 @@ class Rows:
         return self._screen.ansi.split("\n") if "\x1b" in self._screen.ansi else []
 
     def match(self, pattern: Pattern, index: int) -> bool:
-        """A model can write any words, but no faint ones. Where styles show, a group `faint` must be so."""
+        """A model picks its words, but not their style. So where styles show, a group may ask for one."""
         if not (match := pattern.search(self.texts[index])):
             return False
-        if "faint" not in pattern.groups or not match["faint"] or not self.styled:
-            return True
-        return bool(attribute_at(self.styled, (match.start("faint"), self.numbers[index]), "faint"))
+        return not pattern.groups or all(
+            has_style(self.styled, (match.start(group), self.numbers[index]))
+            for group, (has_style, codes) in _STYLES.items()
+            if group in pattern.groups and match[group] is not None and codes.search(self._screen.ansi)
+        )

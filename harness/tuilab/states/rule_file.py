@@ -32,6 +32,8 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True):
     """With no title to look at, the answer is marked as not certain."""
     certain: bool = True
     """False where another state can look the same, title and all."""
+    certain_with: list[str] | None = None
+    """Names of parts. The answer is certain only if the screen ends in one, or the title is known to move."""
     background: bool = False
     problem: Problem = ""
     kind: str = ""

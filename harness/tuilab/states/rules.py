@@ -12,7 +12,7 @@ from tuilab.states.highlight import highlighted
 from tuilab.states.pattern import Match, Pattern, TooSlow
 from tuilab.states.reading import Option, Reading
 from tuilab.states.rows import Rows
-from tuilab.states.rule_file import Mistake, Rule, RuleFile, compiled
+from tuilab.states.rule_file import Gap, Mistake, Rule, RuleFile, compiled
 from tuilab.states.shape import Items, Shape
 from tuilab.terminal.screen import Screen
 
@@ -41,11 +41,15 @@ class _CompiledRule:
         if self.option and not {"label"} <= self.option.groups <= _OPTION_GROUPS:
             problem = "needs a group (?P<label>…), and may have only `key`, `shortcut` and `marker` besides"
             raise Mistake(problem, f"{key}.option")
+        self.proofs = [
+            Shape([Gap(part=part)], parts, f"{key}.certain_with") for part in rule.certain_with or ()
+        ]
         sources = [*self.shape.sources, rule.title, rule.option, rule.option_row, *rule.kinds.values()]
         self.reads_no_break_spaces = any(map(_MAY_MEAN_NO_BREAK_SPACE.search, sources))
 
-    def read(self, rows: Rows) -> Reading | None:
-        if self.reads_no_break_spaces and rows.as_captured and (reading := self.read(rows.as_captured)):
+    def read(self, rows: Rows, title_moves: bool) -> Reading | None:
+        captured = rows.as_captured if self.reads_no_break_spaces else None
+        if captured and (reading := self.read(captured, title_moves)):
             return reading
         if self.title and not self.title.search(rows.title):
             return None
@@ -55,17 +59,23 @@ class _CompiledRule:
         kind, top = self._heading_above(rows.texts, top)
         options, keys = self._options(rows, top)
         needs_title = rule.needs_title and not rows.title
+        proved = (
+            rule.certain_with is None
+            or title_moves
+            or any(one.top_in(rows) is not None for one in self.proofs)
+        )
         return Reading(
             rule.state,
             kind,
             options,
-            certain=rule.certain and not needs_title,
+            certain=rule.certain and proved and not needs_title,
             rule=rule.name,
             rows=tuple(rows.texts[top:]),
             keys=(*keys, *rule.keys),
             background=rule.background,
             problem=rule.problem,
             needs_title=needs_title,
+            by_title=bool(self.title),
         )
 
     def _heading_above(self, rows: Sequence[str], top: int) -> tuple[str, int]:
@@ -86,6 +96,7 @@ class _CompiledRule:
             if self.option_row.search(row)
             for match in self.option.find_all(row)
         ]
+        found = found[_start_of_last_list(found) :]
         lit = _highlighted(rows, found) if self.rule.highlight and found and rows.styled else None
         groups = [match.groupdict("") for match, _ in found]
         options = tuple(
@@ -93,6 +104,14 @@ class _CompiledRule:
             for index, one in enumerate(groups)
         )
         return options, [key for one in groups for name in ("key", "shortcut") if (key := one.get(name))]
+
+
+def _start_of_last_list(found: Sequence[tuple[Match, int]]) -> int:
+    """A command, a plan or a reply above the options may hold a numbered list of its own."""
+    keys = [match.groupdict("").get("key") for match, _ in found]
+    return (
+        max((index for index, key in enumerate(keys) if key == "1"), default=0) if keys.count("1") > 1 else 0
+    )
 
 
 def _highlighted(rows: Rows, found: Sequence[tuple[Match, int]]) -> int | None:
@@ -125,11 +144,12 @@ class Rules:
         self._path = path
         self.volatile = source.volatile
 
-    def read(self, screen: Screen) -> Reading:
+    def read(self, screen: Screen, *, title_moves: bool = False) -> Reading:
+        """`title_moves`: this pane's title has been seen to show a turn, so no setting holds it still."""
         rows = Rows.of(screen)
         try:
             for rule in self._rules:
-                if reading := rule.read(rows):
+                if reading := rule.read(rows, title_moves):
                     return (
                         reading if reading.state in ("unknown", "exited") else self._detailed(reading, rows)
                     )
@@ -140,7 +160,8 @@ class Rules:
     def _detailed(self, reading: Reading, rows: Rows) -> Reading:
         background, problem = reading.background, reading.problem
         for sign, shape in self._signs:
-            if shape.top_in(rows) is not None:
+            # A failure that a new turn follows is past.
+            if (sign.background or reading.state == "idle") and shape.top_in(rows) is not None:
                 background, problem = background or sign.background, problem or sign.problem
         # In a dialog, the row of the selected option can look just like the box.
         draft = self._draft.read(rows) if self._draft and reading.state != "dialog" else ""
