@@ -113,14 +113,20 @@ def results(tmp_path_factory):
     return project.results("--jobs", "4", status=1)
 
 
-def test_each_claim_holds_when_true_and_fails_when_false(results):
-    for name, (_, _, message) in CLAIMS.items():
-        true, false = results[f"true_{name}"], results[f"false_{name}"]
-        assert (name, true["outcome"], false["outcome"]) == (name, "holds", "fails"), true["failure"]
-        assert message in false["failure"]["summary"]
-    for name, (_, message) in REFUSALS.items():
-        assert (name, results[f"refused_{name}"]["outcome"]) == (name, "error")
-        assert message in results[f"refused_{name}"]["failure"]["summary"]
+@pytest.mark.parametrize("name", CLAIMS)
+def test_a_claim_holds_when_true_and_fails_when_false(results, name):
+    true, false = results[f"true_{name}"], results[f"false_{name}"]
+    assert (true["outcome"], false["outcome"]) == ("holds", "fails"), true["failure"]
+    assert CLAIMS[name][2] in false["failure"]["summary"]
+
+
+@pytest.mark.parametrize("name", REFUSALS)
+def test_a_verb_that_cannot_work_is_an_error(results, name):
+    assert results[f"refused_{name}"]["outcome"] == "error"
+    assert REFUSALS[name][1] in results[f"refused_{name}"]["failure"]["summary"]
+
+
+def test_a_refusal_tells_the_state_that_it_met(results):
     assert results["refused_submit"]["failure"]["state"] == "task dialog"
 
 
