@@ -1,0 +1,216 @@
+"""A user's profile can do what a built-in agent does."""
+
+import shutil
+import sys
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import tuilab.agents
+from tuilab import Ask, Run, Unsupported, UsageError, classify
+from tuilab.agents.adapter import DUMMY_KEY, Setup
+from tuilab.agents.registry import adapter_for, built_in_agents
+from tuilab.install.program import Program
+from tuilab.model.wire import Message, Request
+from tuilab.results.steps import Leeway
+from tuilab.terminal.enclosure import Enclosure
+
+BUILT_IN = Path(tuilab.agents.__file__).parent
+HEAD = 'command = ["toy", "chat"]\nprotocol = "chat"\n'
+RULE = "rule = [{ name = 'box', state = 'idle', rows = ['^>'] }]\n"
+SETTINGS = """
+settings = { file = ".toy/config.toml", values = { url = "{{url}}", look = { tips = false, dark = true } } }
+answered.trust.values.trusted = ["{{work}}"]
+answered.theme = { file = ".toy/state.json", values.seen = true }
+hooks.values.hooks = [{ on = "{{event}}", run = "{{command}}" }]
+default_flags = [{ flags = ["--mode", "ask"], unless = ["--yolo"], unless_setting = "approval.mode" }]
+"""
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text):
+        (tmp_path / "toy.toml").write_text(HEAD + RULE + text, "utf-8")
+        return adapter_for(str(tmp_path / "toy.toml"))
+
+    return load
+
+
+@pytest.fixture
+def setup(tmp_path):
+    with Enclosure(isolated=True) as enclosure:
+        yield Setup(Program((sys.executable,), (tmp_path,)), "1.0.0", enclosure)
+
+
+def config(setup):
+    return tomllib.loads((setup.enclosure.home / ".toy/config.toml").read_text())
+
+
+def offering(*tools, last=""):
+    return Request("/", {}, {}, {tool: {} for tool in tools}, [Message("user", last)])
+
+
+def test_settings_hooks_and_answers_meet_in_the_agents_files(load, setup):
+    asked = {"settings": {"look": {"tips": None}}, "hooks": {"Stop": "a", "Start": "b"}, "dialog": "theme"}
+    load(SETTINGS).prepare(replace(setup, **asked))
+    assert config(setup) == {
+        "url": f"{setup.model_url}/v1",
+        "look": {"dark": True},
+        "trusted": [str(setup.work)],
+        "hooks": [{"on": "Stop", "run": "a"}, {"on": "Start", "run": "b"}],
+    }
+    assert not (setup.enclosure.home / ".toy/state.json").exists()
+
+
+def test_a_later_launch_keeps_what_the_agent_wrote_and_trusts_only_a_folder_that_it_names(load, setup):
+    adapter, folder = load(SETTINGS), Path('/a "tree" {{key}}')
+    adapter.prepare(setup)
+    (setup.enclosure.home / ".toy/config.toml").write_text('own = 1\ntrusted = ["/earlier"]')
+    adapter.prepare(replace(setup, first=False))
+    for _ in range(2):
+        adapter.prepare(replace(setup, first=False, folder=folder))
+    assert config(setup) == {"own": 1, "trusted": ["/earlier", str(folder)]}
+
+
+@pytest.mark.parametrize(
+    ("flags", "settings", "added"),
+    [
+        (("--mode-line",), {}, ("--mode", "ask")),
+        (("--mode=auto",), {}, ()),
+        (("--yolo",), {}, ()),
+        ((), {"approval": {"mode": "auto"}}, ()),
+    ],
+)
+def test_default_flags_give_way_to_the_callers_choice(load, setup, flags, settings, added):
+    launch = load(SETTINGS).prepare(replace(setup, flags=flags, settings=settings))
+    assert launch.arguments == ("chat", *added, *flags)
+
+
+def test_claude_code_is_told_that_the_dummy_key_was_approved():
+    assert adapter_for("claude").profile.answered["key"].values["customApiKeyResponses"]["approved"] == [
+        DUMMY_KEY[-20:]
+    ]
+
+
+def test_questions_and_kinds_of_command(load):
+    adapter = load("""
+        tools.ask = { name = "ask", arguments.q = ["{{question}}", "{{options}}"], option.text = "{{label}}" }
+        [tools.run]
+        name = "sh"
+        arguments.commands = ["{{command}}"]
+        foreground.limit = 9
+        background.detach = true
+        sandboxed.jail = true
+    """)
+    actions = [Ask("Which?", ["A", "B"]), Run("ls"), Run("ls", sandboxed=True, background=True)]
+    assert [adapter.tool_call(action, offering("sh", "ask")).arguments for action in actions] == [
+        {"q": ["Which?", [{"text": "A"}, {"text": "B"}]]},
+        {"commands": ["ls"], "limit": 9},
+        {"commands": ["ls"], "detach": True, "jail": True},
+    ]
+
+
+@pytest.mark.parametrize("name", sorted(set(built_in_agents()) - {"codex"}))
+def test_a_sandbox_is_never_dropped_in_silence(name):
+    adapter = adapter_for(name)
+    with pytest.raises(Unsupported, match="sandboxed"):
+        adapter.tool_call(Run("ls", sandboxed=True), offering(adapter.profile.tools.run.name))
+
+
+def test_a_side_request_may_carry_tools(load):
+    adapter = load('side_prompt = "^Suggest"\ntools.run = { name = "sh", arguments = {} }')
+    requests = [offering("sh", last="Suggest one"), offering(last="Go"), offering("sh", last="Go. Suggest")]
+    assert [adapter.is_turn(request) for request in requests] == [False, False, True]
+
+
+def test_a_race_applies_only_to_its_own_steps(load):
+    adapter = load(
+        """races = [
+            { when = ["a", "b"], any_order = true, racing = ["c"] },
+            { at_exit = true, among_others = true },
+        ]"""
+    )
+    assert adapter.leeway(["a"], False) == Leeway()
+    assert adapter.leeway(["b", "a"], False) == Leeway(True, frozenset("c"))
+    assert adapter.leeway([], True) == Leeway(among_others=True)
+
+
+def test_records_in_the_folder_that_the_agent_runs_in(load, tmp_path):
+    (tmp_path / "tree").mkdir()
+    (tmp_path / "tree/log").write_text('{"type": "tick.tock"}\n{"type": "turn"}\n')
+    adapter = load('records = [{ files = "{{work}}/log", type = ["type"], skip = ["tick.*"] }]')
+    assert adapter.records(tmp_path / "home", tmp_path / "tree").new_records() == ["turn"]
+
+
+@pytest.mark.parametrize(
+    ("log", "prompted", "words"),
+    [
+        (
+            'files = "lgo.jsonl", type = ["type"]',
+            False,
+            "matches no file, but there are records in ~/log.jsonl",
+        ),
+        ('files = "log.jsonl", type = ["tpye"]', True, "no record was ever read"),
+        ('files = "x.json", format = "document", type = ["a.role"]', True, "no record was ever read"),
+    ],
+)
+def test_a_log_that_is_misspelt_is_not_taken_for_a_silent_one(load, tmp_path, log, prompted, words):
+    logs = load(f"records = [{{ {log} }}]").records(tmp_path)
+    logs.check_followed(prompted=False)
+    (tmp_path / "log.jsonl").write_text('{"type": "start"}\n')
+    assert logs.new_records() == []
+    with pytest.raises(UsageError, match=words):
+        logs.check_followed(prompted)
+
+
+@pytest.mark.parametrize("name", built_in_agents())
+def test_a_copy_of_a_built_in_folder_is_a_users_agent(tmp_path, setup, name):
+    shutil.copytree(BUILT_IN / name, tmp_path / "agents/mine")
+    built_in, mine = adapter_for(name), adapter_for("mine", tmp_path)
+    assert (mine.name, type(mine).__name__) == ("mine", type(built_in).__name__)
+    assert mine.settings_files(setup) == built_in.settings_files(setup)
+    assert mine.rules.volatile == built_in.rules.volatile
+
+
+def test_python_overrides_a_profile_and_is_part_of_its_definition(load, tmp_path):
+    source = "from tuilab.agents.adapter import Adapter\nclass Toy(Adapter):\n def mode(self, _): return {!r}"
+    adapters = []
+    for mode in ("one", "other"):
+        (tmp_path / "toy.py").write_text(source.format(mode))
+        adapters.append(load('adapter = "toy.py"'))
+    assert [one.mode(None) for one in adapters] == ["one", "other"]
+    assert adapters[0].definition != adapters[1].definition
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('adapter = "absent.py"', "cannot load absent.py.*`adapter`"),
+        ('adapter = "empty.py"', "one subclass of Adapter"),
+        ("hooks = {}", "`hooks.file`"),
+        ("settings.values.a = 1", "`settings.file`"),
+        ('settings.file = "a.json"\nfiles."a.json" = ""', "`files` writes this file too"),
+        ('answered.trust = { file = "a.json", values."{{wrok}}" = 1 }', "{{wrok}}"),
+        ('files."{{folder}}/a" = ""', "{{folder}} is not a placeholder here"),
+        ("races = [{ any_order = true }]", "every step"),
+        ('package = "cargo:toy"', "`package`"),
+        ('machine_settings = ["etc/toy"]', r"`machine_settings\[0\]`"),
+    ],
+)
+def test_a_mistake_is_named(load, tmp_path, text, words):
+    (tmp_path / "empty.py").touch()
+    with pytest.raises(UsageError, match=f"toy.toml: .*{words}"):
+        load(text)
+
+
+def test_a_profile_that_is_older_than_a_built_in_agent_keeps_its_name(tmp_path, monkeypatch):
+    (tmp_path / "agents").mkdir()
+    (tmp_path / "tuilab.toml").touch()
+    for file in ("agents/copilot.toml", "agent.toml"):
+        (tmp_path / file).write_text(HEAD + RULE)
+    monkeypatch.chdir(tmp_path)
+    assert adapter_for("copilot", tmp_path).executable == "toy"
+    assert classify("> ", agent="copilot").rule == "box"
+    assert adapter_for("agent.toml").name == "agent"
