@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from itertools import pairwise
 
 import pytest
 
@@ -90,4 +91,4 @@ def test_a_release_that_cannot_be_had_says_what_is_missing_and_builds_nothing(to
     ],
 )
 def test_each_scheme_has_its_own_order(releases):
-    assert sorted(releases[::-1], key=release_order) == releases
+    assert all(release_order(one) < release_order(later) for one, later in pairwise(releases))

@@ -4,9 +4,11 @@ import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
+from subprocess import TimeoutExpired
 from typing import Any
 
 import msgspec
@@ -26,8 +28,10 @@ from tuilab.agents.settings import add_settings, merged, write_settings
 from tuilab.agents.tools import call_for
 from tuilab.errors import TuilabError, Unsupported, UsageError
 from tuilab.install import node, platforms, pypi
+from tuilab.install.cache import UNPACKED
 from tuilab.install.program import Program
 from tuilab.install.releases import release_order, source_of
+from tuilab.install.source import INSTALL_LIMIT
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Request, ToolCall
 from tuilab.results.steps import Leeway
@@ -127,6 +131,18 @@ class Adapter:
             raise TuilabError(f"this release has no {self.title} binary for this platform")
         return self._with_folders(program, root)
 
+    def unpack(self, program: Program, folder: Path) -> None:
+        """Let the program unpack itself once, contained as in a case, and keep what it made in `folder`."""
+        with Enclosure(isolated=True, programs=program.folders) as enclosure:
+            (made := enclosure.home / UNPACKED).mkdir()
+            env = self.prepare(Setup(program, "", enclosure)).env
+            process = enclosure.spawn([*program.command, *self.profile.unpack], env=env)
+            with suppress(TimeoutExpired):
+                if process.wait(INSTALL_LIMIT / 2) == 0 and any(made.iterdir()):
+                    shutil.move(made, folder)
+                    return
+        raise TuilabError(f"it did not fill {{{{unpacked}}}} and exit - at `unpack` in {self.path.name}")
+
     def own_program(self, path: Path) -> Program:
         """The same for `--bin`."""
         # A virtual environment's Python is a link, and finds its packages only under that name.
@@ -184,6 +200,7 @@ class Adapter:
             "tmp": str(setup.enclosure.tmp),
             "work": str(setup.work),
             "folder": str(self._folder),
+            "unpacked": str(setup.program.unpacked or setup.enclosure.home / UNPACKED),
         }
 
     def settings_files(self, setup: Setup) -> dict[str, dict[str, Any]]:

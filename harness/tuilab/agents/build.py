@@ -49,10 +49,10 @@ class Build:
             return
         if not (source := self.adapter.source):
             raise UsageError(f"{self.adapter.name} is in no registry; give a build with --bin")
-        with CachedRelease(self.adapter.name, self.release).use(
-            source, self.adapter.installed_program
-        ) as found:
-            yield found
+        cached = CachedRelease(self.adapter.name, self.release)
+        unpack = self.adapter.unpack if self.adapter.profile.unpack else None
+        with cached.use(source, self.adapter.installed_program, unpack) as program:
+            yield program
 
 
 def own_build(adapter: Adapter, path: Path) -> Build:

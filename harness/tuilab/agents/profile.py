@@ -19,7 +19,7 @@ PROFILE_FILE, RULES_FILE = "agent.toml", "screen.toml"
 IN_WORK = "{{work}}/"
 
 _PLACEHOLDER = re.compile(r"\{\{ *(\w+) *\}\}")
-_LAUNCH_PLACEHOLDERS = ("url", "port", "key", "home", "tmp", "work", "folder")
+_LAUNCH_PLACEHOLDERS = ("url", "port", "key", "home", "tmp", "work", "folder", "unpacked")
 _TOOL_PLACEHOLDERS = {"run": ("command",), "edit": ("path", "text"), "ask": ("question", "options")}
 
 _Wait = Annotated[float, msgspec.Meta(gt=0, le=3600)]
@@ -143,6 +143,8 @@ class Profile(RuleFile, msgspec.Struct, forbid_unknown_fields=True, kw_only=True
     protocol: str = ""
     package: str = ""
     binary: str = ""
+    unpack: list[str] = []
+    """Arguments that make the program fill `{{unpacked}}` and exit."""
     release: str = ""
     folders: list[str] = []
     machine_settings: list[Annotated[str, msgspec.Meta(pattern="^/.")]] = []

@@ -45,12 +45,12 @@ def command(folder: Path, agents: tuple[str, ...], source: str | None) -> None:
     """
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    from tuilab.agents.registry import adapter_for
+    from tuilab.agents.registry import adapter_for, split_agent
     from tuilab.files import write_files
 
     folder = folder.resolve()
-    if pinned := [name for name in agents if "@" in name]:
-        raise UsageError(f"write {pinned[0].partition('@')[0]} with no release: `tuilab accept` pins one")
+    if pinned := [name for name, at, _ in map(split_agent, agents) if at]:
+        raise UsageError(f"write {pinned[0]} with no release: `tuilab accept` pins one")
     adapters = {name: adapter_for(name, folder) for name in agents}
     repository = next((one for one in (folder, *folder.parents) if (one / ".git").exists()), folder)
     if source and urlsplit(source).password:
@@ -60,7 +60,7 @@ def command(folder: Path, agents: tuple[str, ...], source: str | None) -> None:
     source = source or _installed_from()
     values: dict[str, Any] = {
         "agents": list(adapters),
-        "on_npm": [name for name, adapter in adapters.items() if adapter.package],
+        "published": [name for name, adapter in adapters.items() if adapter.package],
         "to_build": [name for name, adapter in adapters.items() if not adapter.package],
         "source": source,
         "folder": folder.relative_to(repository).as_posix(),
@@ -95,7 +95,7 @@ def command(folder: Path, agents: tuple[str, ...], source: str | None) -> None:
             f"So that CI can install tuilab, set the repository secret {_SECRET} to its git URL, "
             "with a token in it if that is private: git+https://USER:TOKEN@HOST/PATH"
         )
-    for name in adapters.keys() - values["on_npm"]:
+    for name in adapters.keys() - values["published"]:
         click.echo(f"Write the commands that build {name} into each workflow's step `Build {name}`.")
     click.echo("Next, in the lab: tuilab run && tuilab accept")
 

@@ -6,7 +6,7 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -19,9 +19,13 @@ from tuilab.places import cache_folder
 from tuilab.sandbox.inside.removal import remove
 
 DEFAULT_LIMIT_GB = 10.0
+UNPACKED = ".unpacked"
 _SIZE_FILE = "size"
 _SEAL_FILE = "seal"
 _WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+
+_Find = Callable[[Path], Program]
+_Unpack = Callable[[Program, Path], None] | None
 
 
 def cache_limit() -> int:
@@ -50,17 +54,18 @@ class CachedRelease:
         return int((self.folder / _SIZE_FILE).read_text())
 
     @contextmanager
-    def use(self, source: Source, find_program: Callable[[Path], Program]) -> Iterator[Program]:
+    def use(self, source: Source, find_program: _Find, unpack: _Unpack = None) -> Iterator[Program]:
         """Install it if need be, and keep it from eviction meanwhile."""
         root = self.folder / source.root
         try:
             with self._use_lock(fcntl.LOCK_SH):
-                if not self._is_intact(source):
-                    self._install(source, find_program)
+                if not self._is_intact(source, unpack):
+                    self._install(source, find_program, unpack)
                     evict_down_to(cache_limit())
                 (self.folder / _SIZE_FILE).touch()
                 _protect(root)
-                yield find_program(root)
+                program, made = find_program(root), root / UNPACKED
+                yield replace(program, folders=(*program.folders, made), unpacked=made) if unpack else program
         finally:
             # The last user does this, so that the owner can delete the cache as they would any folder.
             with suppress(BlockingIOError), self._use_lock(fcntl.LOCK_EX | fcntl.LOCK_NB):
@@ -76,10 +81,13 @@ class CachedRelease:
             return False
         return True
 
-    def _is_intact(self, source: Source) -> bool:
+    def _is_intact(self, source: Source, unpack: _Unpack) -> bool:
         """Write protection is only a matter of file modes, which a program can change."""
+        root = self.folder / source.root
         try:
-            is_there = self.is_installed and source.is_whole(self.folder / source.root)
+            is_there = (
+                self.is_installed and source.is_whole(root) and (not unpack or (root / UNPACKED).is_dir())
+            )
             return is_there and is_current(self.folder / _SEAL_FILE, self._survey(source)[1])
         except (FileNotFoundError, TuilabError):
             return False
@@ -96,16 +104,18 @@ class CachedRelease:
                 digest.update(ascii((place, name, status.st_size, int(status.st_mtime))).encode())
         return size, digest.hexdigest().encode()
 
-    def _install(self, source: Source, find_program: Callable[[Path], Program]) -> None:
+    def _install(self, source: Source, find_program: _Find, unpack: _Unpack) -> None:
         with FileLock(self._lock_path("install")):
-            if self._is_intact(source):
+            if self._is_intact(source, unpack):
                 return
             remove(str(self.folder))
             self.folder.mkdir(parents=True)
             try:
                 source.install(self.release, self.folder)
                 # What cannot be started is not kept.
-                find_program(self.folder / source.root)
+                program = find_program(self.folder / source.root)
+                if unpack:
+                    unpack(program, self.folder / source.root / UNPACKED)
             except TuilabError as problem:
                 remove(str(self.folder))
                 raise TuilabError(f"cannot install {source.package}@{self.release}: {problem}") from None

@@ -13,3 +13,5 @@ class Program:
     """All that the command needs to see."""
     target: str = ""
     """The platform that it was built for, where the package says."""
+    unpacked: Path | None = None
+    """What it unpacked of itself when it was installed."""

@@ -75,7 +75,8 @@ class Lab:
         if wait:
             await_start(session, tui, call.setup, earlier_records)
         mode = session.adapter.mode(call.setup) if wait else ""
-        self.log.add(events.Launched(Conditions([*map(str, call.arguments)], mode)))
+        conditions = Conditions([*map(str, call.arguments)], mode, self.session.machine_settings)
+        self.log.add(events.Launched(conditions))
         if self._open_step is None:
             session.catch_up()
             self.log.add(events.SetUp())

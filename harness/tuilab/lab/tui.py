@@ -408,6 +408,7 @@ class Tui:
             lambda: [n for n in self.new_records if n in types or not types], window
         ):
             self._fail(f"expected no records for {during:g} s\ngot records {', '.join(added)}")
+        self._session.check_records_followed()
         self._claim("no_records", *types, says=says, during=during, event=events.ClaimedRecords)
 
     def expect_process(self, name: str, timeout: float | None = None, *, says: str = "") -> None:

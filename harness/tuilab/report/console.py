@@ -44,6 +44,8 @@ def details(result: Result) -> str:
     """All that it takes to understand an outcome with no rerun."""
     lines = [result.reason, *result.differences]
     lines += [f"{name}: {count} of {trials}" for name, (count, trials) in result.rates.items()]
+    if files := sorted({file for launch in result.launches for file in launch.machine_settings}):
+        lines.append(f"the agent could read this machine's own settings: {', '.join(files)}")
     if failure := result.failure:
         lines.append(failure.summary)
         if failure.capture:

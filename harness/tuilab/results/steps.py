@@ -111,6 +111,8 @@ class Conditions(msgspec.Struct, omit_defaults=True):
 
     flags: list[str] = []
     mode: str = ""
+    machine_settings: list[str] = []
+    """An administrator's files for the agent, which could not be hidden from it."""
 
 
 class Account(msgspec.Struct, kw_only=True):

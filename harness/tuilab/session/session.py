@@ -48,6 +48,7 @@ class Session:
             self.enclosure = stack.enter_context(
                 Enclosure(isolated=True, offline=not live, programs=self.program.folders)
             )
+            self.machine_settings = self.adapter.hide_machine_settings(self.enclosure)
             private = [self.enclosure.root, cache_folder(), *(self.program.folders if build.own else ())]
             self.log = EventLog(Privacy(private, self.adapter.rules.volatile))
             self._model = ScriptedModel(self.enclosure.listener, self.adapter)
@@ -134,6 +135,9 @@ class Session:
                 self.log.add(HookFired(name))
             self._hooks_read = len(fired)
             return self._records_read
+
+    def check_records_followed(self) -> None:
+        self._record_source.check_followed(prompted=self._model.turn_requests > 0)
 
     def check_listened_for(self, event: str) -> None:
         if event not in self._hook_events:

@@ -4,9 +4,8 @@ import hashlib
 import os
 from pathlib import Path
 
-import psutil
-
 from tuilab.install.program import Program
+from tuilab.sandbox.names import command_line
 from tuilab.terminal.enclosure import Enclosure
 
 
@@ -21,14 +20,7 @@ def prepare(codex_home: Path, program: Program) -> None:
 
 
 def is_running(enclosure: Enclosure) -> bool:
-    return any(map(_is_daemon, enclosure.processes()))
-
-
-def _is_daemon(process: psutil.Process) -> bool:
-    try:
-        return "app-server" in process.cmdline()
-    except psutil.Error:
-        return False
+    return any("app-server" in command_line(process) for process in enclosure.processes())
 
 
 def files_outside(codex_home: Path) -> list[Path]:
