@@ -16,6 +16,7 @@ import msgspec
 from tuilab.agents.logs import Logs
 from tuilab.agents.profile import (
     PROTOCOL_PATHS,
+    Answer,
     Profile,
     Records,
     filled,
@@ -189,7 +190,8 @@ class Adapter:
         if setup.folder and setup.dialog != "trust":
             self.trust(setup)
         arguments = filled([*profile.command[1:], *self.default_flags(setup)], placeholders)
-        return Launch((*arguments, *setup.flags), filled(profile.env, placeholders))
+        env = {name: value for answer in self._answers(setup) for name, value in answer.env.items()}
+        return Launch((*arguments, *setup.flags), filled(profile.env | env, placeholders))
 
     def placeholders(self, setup: Setup) -> dict[str, str]:
         return {
@@ -206,7 +208,7 @@ class Adapter:
     def settings_files(self, setup: Setup) -> dict[str, dict[str, Any]]:
         """The content of each, by its path in HOME, before the scenario's own `settings`."""
         profile = self.profile
-        answered = [part for kind, part in profile.answered.items() if kind != setup.dialog]
+        answered = [answer for answer in self._answers(setup) if answer.values]
         parts = [(part, self.placeholders(setup)) for part in (profile.settings, *answered) if part.file]
         if profile.hooks:
             parts += [
@@ -220,7 +222,7 @@ class Adapter:
 
     def trust(self, setup: Setup) -> None:
         """Add `setup.work` to the folders that the agent trusts, and change nothing else."""
-        if part := self.profile.answered.get("trust"):
+        if (part := self.profile.answered.get("trust")) and part.values:
             add_settings(setup.enclosure.home / part.file, filled(part.values, self.placeholders(setup)))
 
     def default_flags(self, setup: Setup) -> list[str]:
@@ -284,6 +286,9 @@ class Adapter:
     def tool_call(self, action: Run | Edit | Ask, request: Request) -> ToolCall:
         """Pick from the tools that the request offers, or raise `Unsupported`."""
         return call_for(action, request, self.profile, self.path.name)
+
+    def _answers(self, setup: Setup) -> list[Answer]:
+        return [answer for kind, answer in self.profile.answered.items() if kind != setup.dialog]
 
     def _label(self, key: str) -> str:
         if not (label := getattr(self.profile.dialogs, key)):

@@ -60,6 +60,10 @@ class Settings(_Table):
     values: dict[str, Any] = {}
 
 
+class Answer(Settings):
+    env: dict[str, str] = {}
+
+
 class Hooks(Settings):
     values: dict[str, Any] = msgspec.field(
         default_factory=lambda: {
@@ -152,7 +156,7 @@ class Profile(RuleFile, msgspec.Struct, forbid_unknown_fields=True, kw_only=True
     env: dict[str, Any] = {}
     files: dict[str, Any] = {}
     settings: Settings = msgspec.field(default_factory=Settings)
-    answered: dict[str, Settings] = {}
+    answered: dict[str, Answer] = {}
     """What the agent keeps when a start-up dialog has been answered, by the dialog's kind."""
     hooks: Hooks | None = None
     ready: str = ""
@@ -252,7 +256,9 @@ def _check_launch(profile: Profile) -> None:
             raise Mistake("not the name of an environment variable", f"env.{name}")
     for name in profile.files:
         _check_inside_home(name, f"files.{name}")
-    parts = {f"answered.{kind}": part for kind, part in profile.answered.items()}
+    parts: dict[str, Settings] = {
+        f"answered.{kind}": one for kind, one in profile.answered.items() if one.values
+    }
     if profile.settings != Settings():
         parts["settings"] = profile.settings
     if profile.hooks:

@@ -23,7 +23,8 @@ RULE = "rule = [{ name = 'box', state = 'idle', rows = ['^>'] }]\n"
 SETTINGS = """
 settings = { file = ".toy/config.toml", values = { url = "{{url}}", look = { tips = false, dark = true } } }
 answered.trust.values.trusted = ["{{work}}"]
-answered.theme = { file = ".toy/state.json", values.seen = true }
+answered.theme = { file = ".toy/state.json", values.seen = true, env.THEME = "dark" }
+answered.tour.env.TOUR = "off"
 hooks.values.hooks = [{ on = "{{event}}", run = "{{command}}" }]
 default_flags = [{ flags = ["--mode", "ask"], unless = ["--yolo"], unless_setting = "approval.mode" }]
 """
@@ -54,7 +55,7 @@ def offering(*tools, last=""):
 
 def test_settings_hooks_and_answers_meet_in_the_agents_files(load, setup):
     asked = {"settings": {"look": {"tips": None}}, "hooks": {"Stop": "a", "Start": "b"}, "dialog": "theme"}
-    load(SETTINGS).prepare(replace(setup, **asked))
+    assert load(SETTINGS).prepare(replace(setup, **asked)).env == {"TOUR": "off"}
     assert config(setup) == {
         "url": f"{setup.model_url}/v1",
         "look": {"dark": True},
