@@ -50,4 +50,5 @@ def test_what_became_of_a_form_is_noted_without_its_content(model, connect):
                 await client.call_tool("form")
 
     anyio.run(use)
-    assert model.mcp_events == ["form accepted", "form declined", "form cancelled"]
+    assert model.mcp_events[::2] == ["form asked"] * 3
+    assert model.mcp_events[1::2] == ["form accepted", "form declined", "form cancelled"]

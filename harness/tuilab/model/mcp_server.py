@@ -9,7 +9,7 @@ import anyio
 from anyio.from_thread import start_blocking_portal
 from mcp.server.mcpserver import Elicit, ElicitationResult, MCPServer, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from tuilab.model import asgi
 from tuilab.model.transport import Exchange
@@ -18,6 +18,9 @@ _FORM_OUTCOMES = {"accept": "form accepted", "decline": "form declined", "cancel
 
 
 class Colour(BaseModel):
+    # Codex cancels, unseen, a form whose schema has a title of its own.
+    model_config = ConfigDict(json_schema_extra=lambda schema: schema.pop("title"))
+
     colour: str = Field(title="Colour")
 
 
@@ -63,6 +66,9 @@ def _with_tools(server: MCPServer, events: list[str]) -> MCPServer:
         raise ToolError("The tool's failure.")
 
     async def ask_for_a_colour() -> Elicit[Colour]:
+        # In the newer protocol the call comes a second time, with the answer.
+        if events[-1:] != ["form asked"]:
+            events.append("form asked")
         return Elicit("Which colour?", Colour)
 
     @server.tool(description="Asks the user to fill in a form.")

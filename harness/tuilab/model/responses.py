@@ -63,7 +63,11 @@ class Responses(WireProtocol):
                 yield Message("tool", text, item.get("call_id"))
             elif kind.endswith("_call") or item.get("role") == "assistant":
                 yield Message("assistant")
-            elif item.get("role") == "user" or kind == "agent_message":
+            elif kind == "agent_message":
+                # What one agent sends another is encrypted by the real service, and so not by this one.
+                parts = (part.get("text") or part.get("encrypted_content") for part in item["content"])
+                yield from (Message("user", text) for text in parts if text)
+            elif item.get("role") == "user":
                 yield from (Message("user", text) for text in texts(item.get("content")))
 
     def stream(self, answer: Answer, request: Request) -> Iterator[Chunk]:
