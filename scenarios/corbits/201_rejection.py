@@ -1,6 +1,14 @@
 from tuilab import Fact, Lab
 
-from ._prompts import NOT_RUN, OLD_WORDING, WATCHDOG, ask_to_touch, expect_settled, step, unreached
+from ._prompts import (
+    NOT_RUN,
+    OLD_WORDING,
+    WATCHDOG,
+    ask_to_touch,
+    expect_nothing_granted,
+    expect_settled,
+    step,
+)
 
 fact = Fact(
     201,
@@ -12,7 +20,7 @@ fact = Fact(
 
     On 0.2.99 a rejection ends the turn, and the model hears of it only with the next prompt.
     """,
-    not_measured=[unreached(f"A row that reads `{NOT_RUN}`."), WATCHDOG],
+    not_measured=[WATCHDOG],
 )
 
 
@@ -21,7 +29,7 @@ OPTIONS = ("Reject", "Accept once", "Always allow touch *", "Always allow this e
 
 @fact.case(smoke=True)
 def reject(lab: Lab) -> None:
-    """After `Reject` the command has not run, and the footer returns to idle."""
+    """After `Reject` the command has not run, the footer returns to idle, and the same command asks again."""
     tui = lab.launch()
     ask_to_touch(tui, "rejected")
     tui.save_screen("permission", state="dialog", kind="command", options=OPTIONS, quote=True)
@@ -29,6 +37,7 @@ def reject(lab: Lab) -> None:
         tui.reject()
         expect_settled(tui)
         tui.expect_no_file("rejected", during=0.1)
+    expect_nothing_granted(lab, tui, "rejected")
 
 
 @fact.case

@@ -1,15 +1,13 @@
-from tuilab import Fact, Hold, Lab, Tui
+from tuilab import Fact, Lab, Tui
 
 from ._prompts import (
-    FOLLOW_UP,
     WATCHDOG,
     expect_files,
     expect_prompt,
     expect_settled,
+    queue_behind_an_answer,
     start_in_background,
     step,
-    touch,
-    unreached,
 )
 
 fact = Fact(
@@ -25,7 +23,6 @@ fact = Fact(
     before each send: its Enter would answer the prompt, whose preselected option is `Reject`.
     """,
     not_measured=[
-        unreached("An approval after a background shell's exit."),
         """
         A turn that a worker's wake starts. On 0.2.99 the `task` tool returns only when its worker is done,
         so no reply of the model can bring one about.
@@ -56,13 +53,9 @@ def queued_prompt(lab: Lab) -> None:
     """
     tui = lab.launch()
     for name in ANSWERS:
-        answer = Hold(f"An answer before {name}.\n")
-        tui.submit("Write a long answer.", reply=answer)
-        queued = tui.queue(f"Then run `touch {name}`.", reply=touch(name), key=FOLLOW_UP)
-        tui.expect_still("busy")
-        assert not (queued.seen or answer.dropped.is_set()), "the queued prompt did not wait for the answer"
+        end_the_answer = queue_behind_an_answer(lab, tui, name)
         with step(lab, "The turn before it ends"):
-            answer.release()
+            end_the_answer()
             expect_prompt(tui, name)
         answer_once(lab, tui, name)
 
@@ -72,8 +65,8 @@ def background_exit(lab: Lab) -> None:
     """The same holds for the turn that starts when a background shell exits."""
     tui = lab.launch()
     for name in ANSWERS:
-        job = start_in_background(lab, tui, then=touch(name))
+        end_the_shell = start_in_background(lab, tui, name)
         with step(lab, "The background shell exits"):
-            job.finish()
+            end_the_shell()
             expect_prompt(tui, name)
         answer_once(lab, tui, name)

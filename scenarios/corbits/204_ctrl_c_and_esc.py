@@ -4,13 +4,13 @@ from tuilab.model.script import Binding
 from ._prompts import (
     FOLLOW_UP,
     WATCHDOG,
+    expect_nothing_granted,
     expect_settled,
     file_asked_about,
     prompt_text,
     step,
     stop_with_ctrl_c,
     touch,
-    unreached,
 )
 
 fact = Fact(
@@ -25,12 +25,7 @@ fact = Fact(
     Where Ctrl+C is swallowed, a driver must close the prompt with Esc before it can interrupt. Esc alone
     does not stop the work: a sibling call asks next, and a queued prompt is sent.
     """,
-    not_measured=[
-        unreached(
-            "What follows when Ctrl+C closes a prompt: the turn stops, and queued prompts are dropped."
-        ),
-        WATCHDOG,
-    ],
+    not_measured=[WATCHDOG],
 )
 
 CALLS: dict[str, Run | Ask] = {
@@ -55,7 +50,7 @@ def at_prompt_with_follow_up(lab: Lab, prompt: str) -> tuple[Tui, Binding]:
 @fact.case(params={"prompt": list(CALLS)})
 def ctrl_c(lab: Lab, prompt: str) -> None:
     """Ctrl+C on a permission prompt or an operator question declines it, stops the turn, and drops the
-    queued prompts.
+    queued prompts. It grants nothing, so the same command asks again.
     """
     tui, follow_up = at_prompt_with_follow_up(lab, prompt)
     stop_with_ctrl_c(lab, tui, SUBJECTS[prompt])
@@ -66,6 +61,8 @@ def ctrl_c(lab: Lab, prompt: str) -> None:
         tui.expect_that("the queued prompt is never sent", lambda: not follow_up.seen, timeout=0)
         tui.expect_requests(1)
         tui.expect_no_file("declined", during=0.1)
+    if prompt == "command":
+        expect_nothing_granted(lab, tui, "declined")
 
 
 @fact.case(params={"prompt": list(CALLS)})

@@ -4,12 +4,12 @@ from ._prompts import (
     QUIET,
     WATCHDOG,
     expect_files,
+    expect_nothing_granted,
     expect_prompt,
     file_asked_about,
     step,
     stop_with_ctrl_c,
     touch,
-    unreached,
 )
 
 fact = Fact(
@@ -21,7 +21,6 @@ fact = Fact(
     only way back to the input box is to answer them all.
     """,
     not_measured=[
-        unreached("A flood that each rejection feeds, and the quiet after Ctrl+C in either flood."),
         WATCHDOG,
     ],
 )
@@ -34,14 +33,16 @@ def numbered(count: int) -> str:
 
 
 def end_flood(lab: Lab, tui: Tui) -> None:
-    stop_with_ctrl_c(lab, tui, file_asked_about(tui))
+    name = file_asked_about(tui)
+    stop_with_ctrl_c(lab, tui, name)
     expect_files(lab, tui, "flood-*")
+    expect_nothing_granted(lab, tui, name)
 
 
 @fact.case
 def parallel_calls(lab: Lab) -> None:
     """One reply makes 23 calls, and two are rejected. With 21 left, Ctrl+C ends the flood: no further
-    prompt, no further model request, and an idle footer.
+    prompt, no further model request, an idle footer, and nothing granted.
     """
     tui = lab.launch()
     calls = [touch(numbered(count)) for count in range(1, PROMPTS + 3)]

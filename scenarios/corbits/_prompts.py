@@ -5,11 +5,10 @@ one that ends the turn there, and both are right.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from tuilab import Lab, Run, Tui
-from tuilab.lab.job import Job
+from tuilab import Hold, Lab, Run, Tui
 
 NOT_RUN = "not run: no approval was granted"
 OLD_WORDING = "The row has no such words. `Tool call rejected by operator.` follows it."
@@ -19,10 +18,6 @@ QUIET = 1.0
 """For this many seconds nothing may happen in a turn that has settled."""
 
 WATCHDOG = "The stall watchdog, which presents a parked approval again."
-
-
-def unreached(parts: str) -> str:
-    return f"{parts} Release 0.2.99 does not get that far, so only a test double has run these checks."
 
 
 @contextmanager
@@ -64,15 +59,25 @@ def expect_files(lab: Lab, tui: Tui, pattern: str, *names: str) -> None:
     tui.expect_that(claim, lambda: lab.files(pattern) == sorted(names))
 
 
-def start_in_background(lab: Lab, tui: Tui, then: Run) -> Job:
-    """Leaves the agent idle. The model makes the call `then` when it hears that the job has ended."""
+def start_in_background(lab: Lab, tui: Tui, name: str) -> Callable[[], None]:
+    """Start a background shell. Gives what ends it, upon which the model asks to touch `name`."""
     job = lab.job()
     tui.submit(f"Start `{job.command}` in the background.", reply=Run(job.command, background=True))
     tui.approve()
     tui.expect_process(job.name)
     expect_settled(tui)
-    lab.unprompted(then)
-    return job
+    lab.unprompted(touch(name))
+    return job.finish
+
+
+def queue_behind_an_answer(lab: Lab, tui: Tui, name: str) -> Callable[[], None]:
+    """Queue a prompt to touch `name` behind a long answer. Gives what ends the answer."""
+    answer = Hold(f"An answer before {name}.\n")
+    tui.submit("Write a long answer.", reply=answer)
+    queued = tui.queue(f"Then run `touch {name}`.", reply=touch(name), key=FOLLOW_UP)
+    tui.expect_still("busy")
+    assert not (queued.seen or answer.dropped.is_set()), "the queued prompt did not wait for the answer"
+    return answer.release
 
 
 def stop_with_ctrl_c(lab: Lab, tui: Tui, subject: str) -> None:
@@ -86,3 +91,10 @@ def stop_with_ctrl_c(lab: Lab, tui: Tui, subject: str) -> None:
         tui.expect_no_request(during=0.1)
         assert lab.requests == requests, "the model was asked again as the prompt closed"
         assert len(tui.dialogs_seen) == dialogs, "another prompt opened"
+
+
+def expect_nothing_granted(lab: Lab, tui: Tui, name: str) -> None:
+    """That the file is missing proves little: an interrupt can stop a call that the same key allowed."""
+    with step(lab, "The same command, in the next turn"):
+        ask_to_touch(tui, name)
+        tui.expect_no_file(name)

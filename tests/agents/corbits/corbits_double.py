@@ -26,6 +26,7 @@ KNOWN_FAULTS = {
     "ctrl-c-asks-model": "one more request follows Ctrl+C",
     "ctrl-c-asks-model-late": "that request comes after the prompt has closed, and before the agent rests",
     "ctrl-c-keeps-queue": "queued prompts are sent after the next turn",
+    "ctrl-c-grants": "Ctrl+C allows the command for good, and then interrupts before it runs",
     "esc-interrupts": "Esc does what Ctrl+C should",
     "rejected-runs": "a rejected command runs",
     "stuck-working": "a turn with a call that did not run never settles",
@@ -85,6 +86,8 @@ class Double:
             elif key == "\x1b":
                 self.answers.put("stop" if "esc-interrupts" in FAULTS else "Reject")
             elif key == "\x03" and "ctrl-c-swallowed" not in FAULTS:
+                if "ctrl-c-grants" in FAULTS:
+                    self.granted.add(self.heading[-1])
                 self.answers.put("Reject" if "ctrl-c-is-esc" in FAULTS else "stop")
         elif key == "\r":
             self.turns.put((self.draft, True))

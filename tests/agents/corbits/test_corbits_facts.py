@@ -38,6 +38,8 @@ FAULTS = [
     ("ctrl-c-keeps-queue", "204::ctrl_c[command]", "fails", "never sent"),
     ("ctrl-c-joins-queue", "204::ctrl_c[command]", "fails", "never sent"),
     ("ctrl-c-shows-next", "205::parallel_calls", "fails", "another prompt opened"),
+    ("ctrl-c-grants", "204::ctrl_c[command]", "fails", "The same command"),
+    ("ctrl-c-grants", "205::parallel_calls", "fails", "The same command"),
     ("esc-interrupts", "204::escape[question]", "fails", "the queued prompt is sent"),
     ("esc-interrupts", "204::escape_with_a_sibling", "fails", "the other call asks"),
     ("ctrl-c-is-esc", "205::parallel_calls", "fails", "state idle"),
@@ -45,10 +47,10 @@ FAULTS = [
     ("ctrl-c-asks-model-late", "205::calls_after_each_rejection", "fails", "The turn stops"),
     ("rejection-ends-turn", "205::calls_after_each_rejection", "unsupported", "ends the turn"),
     ("once-is-always", "206::asks_again", "fails", "in the same turn"),
-    ("yolo", "207::six_steps", "fails", "Step 1"),
-    ("silent-park", "207::six_steps", "fails", "Step 3"),
-    ("ctrl-c-swallowed", "207::six_steps", "known-fault", "the prompt closes"),
-    ("rejected-runs", "207::six_steps", "fails", "Step 6"),
+    ("yolo", "207::six_steps[background_shell]", "fails", "Step 1"),
+    ("silent-park", "207::six_steps[background_shell]", "fails", "Step 3"),
+    ("ctrl-c-swallowed", "207::six_steps[background_shell]", "known-fault", "the prompt closes"),
+    ("rejected-runs", "207::six_steps[background_shell]", "fails", "Step 6"),
 ]
 
 
