@@ -1,6 +1,7 @@
 """An agent's settings files: TOML where the name says so, and otherwise JSON."""
 
 import json
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -40,7 +41,10 @@ def add_settings(path: Path, values: Mapping[str, Any]) -> None:
     """Keep what the agent or its driver has written there."""
     parse = tomllib.loads if path.suffix == ".toml" else json.loads
     try:
-        present = dict(parse(path.read_text("utf-8-sig"))) if path.exists() else {}
+        # Some agents put comments at the top of their JSON.
+        present = (
+            dict(parse(re.sub(r"\A(?://.*\n)*", "", path.read_text("utf-8-sig")))) if path.exists() else {}
+        )
     except (TypeError, ValueError):
         raise TuilabError(f"cannot add to {path.name}: it is no longer a table of settings") from None
     if (wanted := merged(present, values, join_lists=True)) != present:
