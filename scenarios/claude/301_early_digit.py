@@ -32,6 +32,6 @@ def later(lab: Lab) -> None:
     tui = lab.reach("approval").tui
     with lab.step("`1` on a dialog that is not new"):
         tui.press("1", guarded=False)
-        tui.expect_file("made")
+        tui.expect_file("made", says="the command runs")
         tui.expect_records("call-started", "tool_result", "assistant", "turn_duration")
         tui.expect_state("idle")

@@ -30,7 +30,7 @@ def far_apart(lab: Lab) -> None:
     with lab.step("Ctrl+C"):
         tui.press("C-c")
         tui.expect_text("again to cancel")
-        tui.expect_gone("again to cancel")
+        tui.expect_gone("again to cancel", says="and its hint lapses")
     with lab.step("Ctrl+C again"):
         tui.press("C-c")
         tui.expect_text("again to cancel")
@@ -38,9 +38,9 @@ def far_apart(lab: Lab) -> None:
         tui.expect_no_records()
 
 
-@fact.case(params={"keys": ["4", "Escape", "C-d C-d"]})
+@fact.case(params={"keys": ["4", "Escape", "C-d C-d"]}, answers="decline")
 def decline(lab: Lab, keys: str) -> None:
-    """Each way to decline ends the turn with the same records, and the model is not asked again."""
+    """`4`, Esc and Ctrl+D twice each decline, and end the turn with the same records and no more requests."""
     tui = lab.reach("approval").tui
     tui.expect_dialog("command", *APPROVAL)
     with lab.step(f"`{keys}`", table="Ways to decline"):

@@ -18,7 +18,7 @@ HOOKS = ("UserPromptSubmit", "PermissionRequest", "PostToolUse", "Stop")
 TABLE = "Three ends of a command"
 
 
-@fact.case
+@fact.case(answers="over")
 def ends(lab: Lab) -> None:
     """Only a turn that runs to its end fires `Stop`."""
     job = lab.job()

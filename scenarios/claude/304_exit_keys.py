@@ -36,7 +36,7 @@ def draft(lab: Lab) -> None:
         scene.tui.save_screen("draft", state="idle")
 
 
-@fact.case
+@fact.case(answers="quit")
 def ctrl_c(lab: Lab) -> None:
     """The first Ctrl+C stops the command, and two more exit."""
     tui = lab.reach("running").tui

@@ -28,9 +28,9 @@ def trust(lab: Lab, columns: int) -> None:
         tui.expect_no_request(during=0.1)
 
 
-@fact.case
+@fact.case(answers="start")
 def trusting(lab: Lab) -> None:
-    """The options have no numbers, and a digit does nothing. Down and Enter lead to the box."""
+    """A digit does nothing in the trust dialog, whose options have none. Down and Enter lead to the box."""
     tui = lab.launch(trusted=False)
     with lab.step("`2`"):
         tui.press("2")

@@ -40,7 +40,7 @@ def draft(lab: Lab, columns: int) -> None:
     with lab.step(f"A draft while the answer streams, at {columns} columns"):
         tui.type("a draft")
         tui.expect_gone(HINT)
-        tui.expect_no_text(re.compile(r"(?m)^[·✢✳✶✻✽*] "), during=0.1)
+        tui.expect_no_text(re.compile(r"(?m)^[·✢✳✶✻✽*] "), during=0.1, says="with no spinner")
         tui.save_screen("streaming-draft", state="busy", quote=columns == 100)
     with lab.step("The answer ends"):
         answer.release()
@@ -55,7 +55,7 @@ def title(lab: Lab, tmux: str) -> None:
     with lab.step(f"An answer streams, with tmux {tmux}", table="The title"):
         stream(tui)
         spins = bool(tui.watch(lambda screen: SPINNING.search(screen.title), 1.5))
-        lab.observe("the title spins", spins)
+        lab.observe("the title spins", spins, otherwise="the title stands still")
         assert spins == (tmux == "hidden")
 
 
@@ -78,7 +78,7 @@ def status_line(lab: Lab, columns: int) -> None:
     tui.save_screen("status-line", state="idle")
     with lab.step(f"An answer streams, at {columns} columns", table="Under a status line"):
         answer = stream(tui)
-        lab.observe("the hint shows", tui.has_text(HINT))
+        lab.observe("the hint shows", tui.has_text(HINT), otherwise="the hint is cut off")
         assert tui.state != "idle"
         tui.save_screen("status-line-streaming", state="busy")
     answer.release()
@@ -91,7 +91,7 @@ def long_turn(lab: Lab) -> None:
     """After a minute the spinner's timer gains a field."""
     tui = lab.reach("running").tui
     with lab.step("A minute passes"):
-        tui.expect_text(re.compile(r"\(1m (?=\d+s)"), timeout=90)
+        tui.expect_text(re.compile(r"\(1m (?=\d+s)"), timeout=90, says="with minutes in the timer")
         tui.expect_state("busy")
         tui.save_screen("past-a-minute", state="busy")
 
@@ -108,7 +108,7 @@ def retry(lab: Lab) -> None:
         tui.save_screen("retrying", state="busy")
 
 
-@fact.case
+@fact.case(answers="over")
 def session_file(lab: Lab) -> None:
     """The session file tells an approval, a turn and rest apart."""
     job = lab.job()

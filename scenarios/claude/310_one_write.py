@@ -12,15 +12,15 @@ fact = Fact(
 )
 
 
-@fact.case(params={"characters": [20, 200, 1500]})
+@fact.case(params={"characters": [20, 200, 1500]}, answers="send")
 def one_write(lab: Lab, characters: int) -> None:
-    """A short prompt is sent, and one of 1,500 characters stays in the box."""
+    """With Enter in the same write, a short prompt is sent, and one of 1,500 characters stays in the box."""
     scene = lab.reach("idle")
     text = ("word " * characters)[: characters - 1] + "."
     prompt = scene.tui.script(text)
     with lab.step(f"{characters:,} characters", table="Text and Enter in one write"):
         scene.tui.type(f"{text}\r")
         scene.observe()
-        lab.observe("sent", prompt.asked > 0)
+        lab.observe("sent", prompt.asked > 0, otherwise="not sent")
         if characters != 200:
             assert prompt.asked == (characters == 20)

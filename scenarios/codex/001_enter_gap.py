@@ -17,7 +17,7 @@ fact = Fact(
 WAYS = "Ways to send a prompt"
 
 
-@fact.case(smoke=True)
+@fact.case(smoke=True, answers="send")
 def ways(lab: Lab) -> None:
     """Typed text and Enter in one write send nothing. A later Enter sends it, as does one after a paste."""
     tui = launch(lab)
@@ -54,5 +54,5 @@ def gap(lab: Lab) -> None:
         with tui.setting_up("an empty box"):
             if not tui.has_text(EMPTY_BOX):
                 tui.press("C-c")
-            tui.expect_text(EMPTY_BOX)
+            tui.expect_text(EMPTY_BOX, says="with an empty box")
             tui.expect_state("idle")

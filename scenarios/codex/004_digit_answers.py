@@ -34,7 +34,7 @@ def approval(lab: Lab) -> None:
     tui.save_screen("command-approval", state="dialog", kind="command", options=COMMAND_OPTIONS, quote=True)
     with lab.step("`1` on a command approval", table=DIALOGS):
         tui.press("1")
-        tui.expect_file("made")
+        tui.expect_file("made", says="the command runs")
         expect_completion(tui)
 
 
@@ -59,7 +59,11 @@ def question(lab: Lab) -> None:
     thinking = Hold("")
     tui = in_plan_mode(lab)
     tui.submit("Plan the painting.", reply=[Ask("Which colour?", ["Red", "Blue"]), thinking])
-    lab.observe("the question opens by itself", opens := "request_user_input" in lab.tools)
+    lab.observe(
+        "the question opens by itself",
+        opens := "request_user_input" in lab.tools,
+        otherwise="the question waits to be opened",
+    )
     if not opens:
         tui.expect_text("? 1 question")
         tui.press("S-Left")

@@ -31,7 +31,7 @@ def held_back(lab: Lab) -> None:
         assert tui.state != "dialog"
         tui.expect_records("custom_tool_call", among_others=True)
         tui.expect_dialog("command")
-        tui.expect_no_file("made", during=0)
+        tui.expect_no_file("made", during=0, says="the command does not run")
     with lab.step("The command is approved"):
         tui.approve()
         tui.expect_records("task_complete", among_others=True)

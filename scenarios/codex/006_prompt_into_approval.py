@@ -30,9 +30,9 @@ def pasted(lab: Lab) -> None:
     with lab.step('"Do not run that." is pasted, then Enter', table=PROMPTS):
         tui.paste("Do not run that.")
         tui.press("Enter")
-        tui.expect_file("made")
+        tui.expect_file("made", says="the command runs")
         expect_completion(tui)
-        tui.expect_text(EMPTY_BOX)
+        tui.expect_text(EMPTY_BOX, says="with an empty box")
         tui.expect_no_text("Do not run that.", during=0)
 
 
@@ -42,5 +42,5 @@ def typed(lab: Lab) -> None:
     tui = ask_to_run(launch(lab), "touch made")
     with lab.step('"why" is typed', table=PROMPTS):
         tui.type("why")
-        tui.expect_file("made")
+        tui.expect_file("made", says="the command runs")
         expect_completion(tui)

@@ -16,7 +16,7 @@ fact = Fact(
 ANSWERS = "The ways to say yes"
 
 
-@fact.case
+@fact.case(answers="approve")
 def once(lab: Lab) -> None:
     """`1`, `y` and Enter each run the command. The same command is asked about again."""
     tui = launch(lab)
@@ -24,7 +24,7 @@ def once(lab: Lab) -> None:
         ask_to_run(tui, "touch made")
         with lab.step(name, table=ANSWERS):
             tui.press(key)
-            tui.expect_file("made")
+            tui.expect_file("made", says="the command runs")
             expect_completion(tui)
         (lab.work / "made").unlink()
     assert not list(lab.home.glob(".codex/rules/*"))
@@ -36,11 +36,11 @@ def always(lab: Lab, key: str) -> None:
     tui = ask_to_run(launch(lab), "touch made")
     with lab.step(f"`{key}`", table=ANSWERS):
         tui.press(key)
-        tui.expect_file("made")
+        tui.expect_file("made", says="the command runs")
         expect_completion(tui)
         tui.expect_that("a rule is saved in HOME", lambda: list(lab.home.glob(".codex/rules/*.rules")))
     (lab.work / "made").unlink()
     with lab.step(f"the same command after `{key}`", table=ANSWERS):
         tui.submit("Once more.", reply=Run("touch made"))
-        tui.expect_file("made")
+        tui.expect_file("made", says="the command runs")
         expect_completion(tui)

@@ -39,7 +39,11 @@ def streaming(lab: Lab) -> None:
     with lab.step("While an answer streams", table=STATES):
         tui.press("C-d")
         assert tui.expect_exit() == 0
-        lab.observe("the model's stream stays open", not answer.dropped.wait(0.5))
+        lab.observe(
+            "the model's stream stays open",
+            not answer.dropped.wait(0.5),
+            otherwise="the model's stream is closed",
+        )
 
 
 @fact.case
@@ -49,7 +53,9 @@ def running(lab: Lab) -> None:
     with lab.step("While a command runs", table=STATES):
         tui.press("C-d")
         assert tui.expect_exit() == 0
-        lab.observe("the command survives", tui.has_process("sleep", during=0.5))
+        lab.observe(
+            "the command survives", tui.has_process("sleep", during=0.5), otherwise="the command is killed"
+        )
 
 
 @fact.case(live=True)

@@ -29,7 +29,7 @@ def idle(lab: Lab) -> None:
         tui.expect_still("idle", during=0.2)
         tui.expect_text(draft)
     tui.press("C-u")
-    tui.expect_text(EMPTY_BOX)
+    tui.expect_text(EMPTY_BOX, says="with an empty box")
     with lab.step("Esc on an empty box", table=KEYS):
         tui.press("Escape")
         tui.expect_text("esc again to edit previous message")
@@ -50,7 +50,7 @@ def streaming(lab: Lab) -> None:
     with lab.step("Esc and `x` in one write, during an answer", table=KEYS):
         tui.press("Escape", "x", guarded=False)
         tui.expect_still("busy")
-        tui.expect_text(EMPTY_BOX)
+        tui.expect_text(EMPTY_BOX, says="with an empty box")
     with lab.step("Esc during an answer", table=KEYS):
         tui.press("Escape")
         tui.expect_records("message", "turn_aborted", racing=["token_count"])

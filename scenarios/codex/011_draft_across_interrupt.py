@@ -24,7 +24,7 @@ def draft(lab: Lab) -> None:
     tui.save_screen("busy-with-draft", state="busy")
     with lab.step("Ctrl+C", table=KEYS):
         tui.press("C-c")
-        tui.expect_text(EMPTY_BOX)
+        tui.expect_text(EMPTY_BOX, says="with an empty box")
         tui.expect_still("busy")
         tui.expect_no_records(during=0)
     with lab.step("then Up", table=KEYS):

@@ -22,7 +22,7 @@ PRESSES = "What a Ctrl+C does instead of exiting"
 
 def expect_back_at_box(tui: Tui) -> None:
     tui.press("C-c")
-    tui.expect_text(EMPTY_BOX)
+    tui.expect_text(EMPTY_BOX, says="with an empty box")
     tui.expect_state("idle")
     tui.expect_still("idle", during=0.2)
 
@@ -63,7 +63,7 @@ def starting_server(lab: Lab) -> None:
     write_draft(tui)
     with lab.step("Two Ctrl+C, with a draft and a starting server", table=PRESSES):
         tui.press("C-c")
-        tui.expect_text(EMPTY_BOX)
+        tui.expect_text(EMPTY_BOX, says="with an empty box")
         expect_back_at_box(tui)
     with lab.step("then a third", table=PRESSES):
         tui.press("C-c")
@@ -78,7 +78,9 @@ def first_ctrl_c(lab: Lab) -> None:
     with lab.step("During an answer", table=PRESSES):
         tui.press("C-c")
         tui.expect_that("the screen leaves the busy state", lambda: tui.state in ("dialog", "idle"))
-        lab.observe("it aborts the turn", tui.has_record("turn_aborted", during=0.2))
+        lab.observe(
+            "it aborts the turn", tui.has_record("turn_aborted", during=0.2), otherwise="the turn goes on"
+        )
 
 
 @fact.case

@@ -55,7 +55,9 @@ def steered(lab: Lab) -> None:
     answer = stream(tui)
     with lab.step("Enter", table=KEYS):
         second = tui.queue(SECOND, reply=Say("The second answer."), key="Enter")
-        lab.observe("it cuts the answer short", answer.dropped.wait(1))
+        lab.observe(
+            "it cuts the answer short", answer.dropped.wait(1), otherwise="it waits for the answer to end"
+        )
         answer.release()
         tui.expect_text("The second answer.")
         tui.expect_no_records("task_started", "turn_aborted", during=0)

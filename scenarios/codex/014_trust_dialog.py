@@ -16,18 +16,18 @@ fact = Fact(
 ANSWERS = "Keys on the trust dialog"
 
 
-@fact.case(smoke=True)
+@fact.case(smoke=True, answers="start")
 def prompt(lab: Lab) -> None:
-    """A pasted prompt is lost, and the folder is trusted from then on."""
+    """A prompt pasted into the trust dialog is lost, and the folder is trusted from then on."""
     tui = lab.launch(*ASKING, trusted=False)
     tui.save_screen("trust", state="dialog", kind="trust", quote=True)
     with lab.step("A pasted prompt and Enter", table=ANSWERS):
         tui.paste("Say hello.")
         tui.press("Enter")
         tui.expect_state("idle")
-        tui.expect_text(EMPTY_BOX)
+        tui.expect_text(EMPTY_BOX, says="with an empty box")
         # A prompt that was only held back would be sent once the session has started.
-        tui.expect_title("work")
+        tui.expect_title("work", says="Codex finishes starting")
         tui.expect_no_request()
         settings = lab.home / ".codex/config.toml"
         tui.expect_that("the trust is saved", lambda: 'trust_level = "trusted"' in settings.read_text())
@@ -42,7 +42,7 @@ def digit(lab: Lab, key: str) -> None:
         tui.press(key)
         tui.await_steady()
         trusted = 'trust_level = "trusted"' in (lab.home / ".codex/config.toml").read_text()
-        lab.observe("the folder is trusted", trusted)
+        lab.observe("the folder is trusted", trusted, otherwise="the folder stays untrusted")
         assert key == "1" or not trusted
         if not tui.running:
             assert tui.expect_exit() == 0
@@ -58,4 +58,4 @@ def plain_folder(lab: Lab) -> None:
     with lab.step("A start in an empty folder"):
         tui.wait_for(lambda screen: screen.title or tui.read(screen).kind, "the start", timeout=60)
         tui.await_steady(0.5)
-        lab.observe("Codex asks", tui.reading.kind == "trust")
+        lab.observe("Codex asks", tui.reading.kind == "trust", otherwise="Codex does not ask")

@@ -28,7 +28,7 @@ def trust(lab: Lab) -> None:
         tui.expect_text("› 2. Trust all")
     with lab.step("then Enter, and a turn", table=ANSWERS):
         tui.press("Enter")
-        tui.expect_title("work")
+        tui.expect_title("work", says="Codex finishes starting")
         tui.submit("Say hello.")
         expect_completion(tui)
         tui.expect_hook("Stop")
@@ -40,7 +40,7 @@ def skip(lab: Lab) -> None:
     tui = lab.launch(*ASKING, hooks=["Stop"], dialog="hooks")
     with lab.step("Esc, and a turn", table=ANSWERS):
         tui.press("Escape")
-        tui.expect_title("work")
+        tui.expect_title("work", says="Codex finishes starting")
         tui.submit("Say hello.")
         expect_completion(tui)
         tui.expect_no_hook("Stop")

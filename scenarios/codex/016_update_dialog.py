@@ -35,7 +35,7 @@ def prompt(lab: Lab) -> None:
     with lab.step("A pasted prompt and Enter", table=ANSWERS):
         tui.paste("Say hello.")
         tui.press("Enter")
-        tui.expect_file("npm-ran")
+        tui.expect_file("npm-ran", says="the installer runs")
         assert tui.expect_exit() == 0
 
 
@@ -45,15 +45,15 @@ def skip(lab: Lab) -> None:
     tui = at_update(lab)
     with lab.step("`2` (Skip)", table=ANSWERS):
         tui.press("2")
-        tui.expect_title("work")
+        tui.expect_title("work", says="Codex finishes starting")
         tui.expect_state("idle")
     tui = at_update(lab)
     with lab.step("`3` (Skip until next version), at the next start", table=ANSWERS):
         tui.press("3")
-        tui.expect_title("work")
+        tui.expect_title("work", says="Codex finishes starting")
         tui.expect_state("idle")
     with lab.step("the start after that", table=ANSWERS):
         tui = lab.launch(*ASKING, env={"CODEX_MANAGED_BY_NPM": "1"}, wait=False)
-        tui.expect_title("work", timeout=60)
+        tui.expect_title("work", timeout=60, says="Codex finishes starting")
         tui.expect_state("idle")
-        tui.expect_no_file("npm-ran", during=0)
+        tui.expect_no_file("npm-ran", during=0, says="the installer does not run")

@@ -32,7 +32,7 @@ def expect_interrupt_only(tui: Tui) -> None:
     tui.expect_no_hook("Stop", during=0.2)
 
 
-@fact.case
+@fact.case(answers="over")
 def completed(lab: Lab) -> None:
     """A turn with an approved command ends in `Stop`. One whose request fails ends in no hook."""
     tui = launch(lab, hooks=EVENTS)

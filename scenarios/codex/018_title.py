@@ -28,14 +28,18 @@ def title(lab: Lab) -> None:
         answer = stream(tui)
         tui.expect_that("the title starts with a spinner", lambda: SPINNER.search(tui.screen.title))
         tui.expect_gone("Working (")
-        lab.observe("the footer offers to interrupt", tui.has_text("esc to interrupt"))
-        tui.expect_text(EMPTY_BOX)
+        lab.observe(
+            "the footer offers to interrupt",
+            tui.has_text("esc to interrupt"),
+            otherwise="the footer does not offer to interrupt",
+        )
+        tui.expect_text(EMPTY_BOX, says="with an empty box")
         tui.expect_records("task_started", among_others=True)
         tui.save_screen("streaming", state="busy", quote=True)
     with lab.step("The turn has ended", table=STATES):
         answer.release()
         expect_completion(tui)
-        tui.expect_title(RESTING)
+        tui.expect_title(RESTING, says="the title has no spinner")
     with lab.step("An approval is open", table=STATES):
         ask_to_run(tui, "touch made")
         tui.expect_title("Action Required")

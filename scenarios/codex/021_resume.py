@@ -17,7 +17,7 @@ def expect_resumed(tui: Tui) -> None:
     tui.expect_text("Conversation interrupted")
     tui.expect_state("idle")
     tui.expect_no_request()
-    tui.expect_no_file("made", during=0)
+    tui.expect_no_file("made", during=0, says="the command does not run")
 
 
 def abort_and_exit(lab: Lab) -> None:

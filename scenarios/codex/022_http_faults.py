@@ -43,7 +43,7 @@ def server_error(lab: Lab) -> None:
         tui.expect_text("• Hello.")
         expect_completion(tui)
         tui.expect_requests(3)
-        tui.expect_no_text("■", during=0)
+        tui.expect_no_text("■", during=0, says="with no error row")
 
 
 @fact.case
@@ -60,7 +60,11 @@ def cut_short(lab: Lab) -> None:
     with lab.step("then the retry ends", table=FAULTS):
         retry.release()
         expect_completion(tui)
-        lab.observe("the half answer stays on screen", tui.has_text("Half an answer."))
+        lab.observe(
+            "the half answer stays on screen",
+            tui.has_text("Half an answer."),
+            otherwise="the half answer is wiped",
+        )
 
 
 @fact.case

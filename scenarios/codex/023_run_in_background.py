@@ -50,9 +50,9 @@ def approval_waits(lab: Lab) -> None:
     with lab.step("The model asks for a second command"):
         job.finish()
         tui.expect_records("custom_tool_call", among_others=True)
-        tui.expect_no_file("made")
+        tui.expect_no_file("made", says="the command does not run")
     with lab.step("`codex resume --last`, and yes"):
         tui = lab.launch("resume", "--last", wait=False)
         tui.approve()
-        tui.expect_file("made")
+        tui.expect_file("made", says="the command runs")
         expect_completion(tui)

@@ -14,7 +14,7 @@ fact = Fact(
 )
 
 
-@fact.case(live=True)
+@fact.case(live=True, answers="kill")
 def stop(lab: Lab) -> None:
     """The command survives Esc and the whole of the next turn. `/stop` ends it."""
     job = lab.job()
@@ -24,10 +24,10 @@ def stop(lab: Lab) -> None:
         expect_abort(tui)
         tui.submit("Say hello, and do nothing else.")
         expect_completion(tui)
-        tui.expect_process_lives(job.name)
+        tui.expect_process_lives(job.name, says="the command runs on")
     with lab.step("`/stop`"):
         write_draft(tui, "/stop")
         tui.press("Enter")
-        tui.expect_process_gone(job.name)
+        tui.expect_process_gone(job.name, says="the command ends")
         tui.expect_records("item_completed")
         tui.expect_state("idle")

@@ -16,15 +16,15 @@ fact = Fact(
 NAMES = {"3": "`3`", "n": "`n`", "Escape": "Esc", "C-c": "Ctrl+C"}
 
 
-@fact.case(params={"key": list(NAMES)}, live=True)
+@fact.case(params={"key": list(NAMES)}, live=True, answers="decline")
 def deny(lab: Lab, key: str) -> None:
-    """Each way of saying no ends the turn. The command does not run, and the model is not asked again."""
+    """`3`, `n`, Esc and Ctrl+C each end the turn. The command does not run, and the model is not asked."""
     tui = ask_to_run(launch(lab), "touch made")
     with lab.step(NAMES[key], table="Ways to deny"):
         tui.press(key)
         tui.expect_records(*ABORT, racing=["item_completed"])
         tui.expect_state("idle")
-        tui.expect_no_file("made")
+        tui.expect_no_file("made", says="the command does not run")
         tui.expect_no_request(during=0.1)
 
 
@@ -38,4 +38,4 @@ def next_prompt(lab: Lab) -> None:
         tui.submit("Say hello instead.", reply=Say("Hello."))
         tui.expect_text("• Hello.")
         expect_completion(tui)
-        tui.expect_no_file("made", during=0)
+        tui.expect_no_file("made", during=0, says="the command does not run")

@@ -50,9 +50,13 @@ def dialog(lab: Lab) -> None:
     with lab.step("Ctrl+C while the command runs"):
         open_task_dialog(tui)
         tui.expect_text("Task is still running")
-        tui.expect_no_text(re.compile(r"esc to interrupt|\? for shortcuts"), during=0.1)
+        tui.expect_no_text(
+            re.compile(r"esc to interrupt|\? for shortcuts"),
+            during=0.1,
+            says="with no busy line and no footer",
+        )
         tui.expect_no_records()
-        tui.expect_process("sleep")
+        tui.expect_process("sleep", says="the command runs on")
         tui.save_screen("task-running", state="dialog", kind="task", options=TASK_OPTIONS, quote=True)
 
 
@@ -69,7 +73,9 @@ def cancel(lab: Lab) -> None:
         tui.expect_text("Conversation interrupted")
         tui.expect_state("idle")
         observe_command_row(lab, tui, "sleep 20")
-        lab.observe("the command survives", tui.has_process("sleep", during=1))
+        lab.observe(
+            "the command survives", tui.has_process("sleep", during=1), otherwise="the command is killed"
+        )
 
 
 @fact.case(live=True)
@@ -80,7 +86,7 @@ def back(lab: Lab) -> None:
     open_task_dialog(tui)
     with lab.step("Esc (back)", table=ANSWERS):
         tui.press("Escape")
-        tui.expect_text("esc to interrupt")
+        tui.expect_text("esc to interrupt", says="with the busy line back")
         tui.expect_state("busy")
         tui.expect_no_records()
         tui.save_screen("running", state="busy")
@@ -100,13 +106,15 @@ def exit(lab: Lab) -> None:
         tui.press("3")
         assert tui.expect_exit() == 0
         tui.expect_records(*ABORT)
-        lab.observe("the command survives", tui.has_process("sleep", during=1))
+        lab.observe(
+            "the command survives", tui.has_process("sleep", during=1), otherwise="the command is killed"
+        )
 
 
-@fact.case(live=True)
+@fact.case(live=True, answers="interrupt")
 def escape(lab: Lab) -> None:
-    """Esc during a command opens no dialog, and does what `1` does. One more record follows, but only
-    when the command really ends.
+    """Esc during a command opens no dialog, and aborts the turn as `Cancel task` does. One more record
+    follows, but only when the command really ends.
     """
     job = lab.job()
     tui = run(lab, launch(lab), job.command, job.name)
@@ -116,7 +124,7 @@ def escape(lab: Lab) -> None:
         tui.expect_text("Conversation interrupted")
         tui.expect_state("idle")
         observe_command_row(lab, tui, job.command)
-        tui.expect_process_lives(job.name)
+        tui.expect_process_lives(job.name, says="the command runs on")
         tui.save_screen("interrupted", state="idle")
     with lab.step("The command ends"):
         job.finish()
@@ -173,5 +181,5 @@ def sandboxed(lab: Lab) -> None:
     with lab.step("Ctrl+C during a sandboxed `sleep 20`"):
         open_task_dialog(tui)
         tui.expect_no_records(during=0.1)
-        tui.expect_process("sleep")
+        tui.expect_process("sleep", says="the command runs on")
     assert "command" not in tui.dialogs_seen

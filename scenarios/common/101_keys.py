@@ -31,7 +31,7 @@ def rows_ending_in_one(tui: Tui) -> int:
 
 @fact.case(params={"situation": list(SITUATIONS), "key": list(KEYS)})
 def key(lab: Lab, situation: str, key: str) -> None:
-    """Five keys in five situations: the state afterwards, what became of the work, and the records."""
+    """Each of five keys was pressed in five situations, to see the state and what became of the work."""
     scene = lab.reach(situation)
     tui = scene.tui
     before = rows_ending_in_one(tui)
@@ -42,4 +42,4 @@ def key(lab: Lab, situation: str, key: str) -> None:
             tui.press(key)
         scene.observe()
         if key == "1" and situation != "approval":
-            lab.observe("typed", rows_ending_in_one(tui) > before)
+            lab.observe("typed", rows_ending_in_one(tui) > before, otherwise="not typed")

@@ -9,7 +9,7 @@ fact = Fact(
     more, before it sends Enter.
 
     An agent times the keys as it handles them, not as they arrive. On a busy machine it can lose the
-    processor just before the Enter, and then sends the text after all. So the first row is a rate.
+    processor just before the Enter, and then sends the text after all. So the first step is a rate.
     """,
 )
 
@@ -40,4 +40,4 @@ def after_a_gap(lab: Lab) -> None:
         tui.expect_requests(1, timeout=60)
         tui.expect_state("idle")
         scene.observe()
-        lab.observe("sent", prompt.asked > 0)
+        lab.observe("sent", prompt.asked > 0, otherwise="not sent")

@@ -22,11 +22,15 @@ def paste(lab: Lab) -> None:
         tui.paste(PROMPT)
         scene.observe()
         tui.expect_no_request(during=0.1)
-        lab.observe("shown in full", all(line in tui.screen.text for line in PROMPT.split("\n")))
+        lab.observe(
+            "shown in full",
+            all(line in tui.screen.text for line in PROMPT.split("\n")),
+            otherwise="shown in short",
+        )
     with lab.step("then Enter", table=TABLE):
         tui.press("Enter")
         tui.expect_requests(1, timeout=60)
         tui.expect_state("idle")
         scene.observe()
         assert prompt.asked == 1
-        lab.observe("sent whole", prompt.asked == 1)
+        lab.observe("sent whole", prompt.asked == 1, otherwise="not sent whole")

@@ -15,9 +15,13 @@ SITUATIONS = {"idle": "idle", "streaming": "while an answer streams", "running":
 
 @fact.case(params={"situation": list(SITUATIONS)})
 def close(lab: Lab, situation: str) -> None:
-    """What is left when the terminal goes away."""
+    """The terminal was closed in three situations, to see what is left."""
     scene = lab.reach(situation)
     with lab.step(SITUATIONS[situation], table="The terminal closes"):
         scene.tui.hang_up()
         scene.observe()
-        lab.observe("agent processes live", any(name != "job" for name in scene.tui.processes))
+        lab.observe(
+            "agent processes live",
+            any(name != "job" for name in scene.tui.processes),
+            otherwise="no agent process left",
+        )

@@ -15,7 +15,7 @@ fact = Fact(
 )
 
 
-@fact.case
+@fact.case(answers="send")
 def paste(lab: Lab) -> None:
     """A bracketed paste and Enter in one write stay in the box. A later Enter sends them."""
     tui = lab.launch()

@@ -35,5 +35,9 @@ def next_request(lab: Lab, first_turn: str) -> None:
         tui.submit("Go on.", reply=Say("Going on."))
         await_turn_end(tui, "Going on.")
         remembered = bool(lab.files("remembered"))
-        lab.observe("the first prompt is in the request", remembered)
+        lab.observe(
+            "the first prompt is in the request",
+            remembered,
+            otherwise="the first prompt is left out of the request",
+        )
         assert remembered == (first_turn == "finished")

@@ -24,16 +24,16 @@ def trusted(lab: Lab) -> bool:
 
 @fact.case(race=3)
 def box_first(lab: Lab) -> None:
-    """The screen is watched from the start."""
+    """The input box can show for a moment before the trust dialog replaces it."""
     tui = lab.launch(trusted=False, wait=False)
     first = tui.wait_for(lambda screen: tui.read(screen).state.replace("unknown", ""), "a first screen", 120)
     tui.expect_dialog("trust")
     lab.observe_rate("the box shows first", first == "idle")
 
 
-@fact.case
+@fact.case(answers="start")
 def prompt(lab: Lab) -> None:
-    """The prompt is lost, and the folder is trusted from then on."""
+    """A prompt sent into the trust dialog is lost, and the folder is trusted from then on."""
     tui = lab.launch(trusted=False)
     tui.expect_dialog("trust", *TRUST)
     tui.expect_title("Ready")

@@ -37,7 +37,7 @@ def setting(lab: Lab) -> None:
         await_turn_end(tui)
         tui.expect_records("gemini+error", "functionResponse", "gemini", among_others=True)
         tui.expect_no_text("touch made", during=0.1)
-        tui.expect_no_file("made", during=0.1)
+        tui.expect_no_file("made", during=0.1, says="the command does not run")
 
 
 @fact.case

@@ -24,7 +24,7 @@ LOOKS = {
 
 @fact.case(time_limit=400)
 def command(lab: Lab) -> None:
-    """One turn, from its approval to its end."""
+    """The title and the spinner follow one turn from its approval to its end."""
     job, answer = lab.job(), Hold("The job has ended.\n\nIt went well.\n")
     tui = lab.launch(hooks=["AfterAgent"])
     tui.save_screen("idle", state="idle")
@@ -51,7 +51,9 @@ def command(lab: Lab) -> None:
         job.finish()
         tui.expect_records("gemini+success", "functionResponse")
         tui.expect_text("It went well.")
-        tui.expect_text(re.compile(r"esc to cancel, \d+m (?=\d+s)"), timeout=120)
+        tui.expect_text(
+            re.compile(r"esc to cancel, \d+m (?=\d+s)"), timeout=120, says="with minutes in the timer"
+        )
         tui.expect_state("busy")
         tui.save_screen("past-a-minute", state="busy")
     with lab.step("The answer ends"):

@@ -25,7 +25,7 @@ def dialogs(lab: Lab, columns: int) -> None:
     tui.save_screen("touch", state="dialog", kind="command", options=APPROVAL, quote=columns == 100)
     tui.press("3")
     await_turn_end(tui, "Request cancelled.")
-    tui.expect_no_file("made", during=0.1)
+    tui.expect_no_file("made", during=0.1, says="the command does not run")
 
     tui.submit("Write a note.", reply=Edit("note.txt", "a note\n"))
     tui.expect_dialog("edit", *EDIT)

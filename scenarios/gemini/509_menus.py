@@ -61,7 +61,7 @@ def keys(lab: Lab) -> None:
     with lab.step("Text and Enter after `!`"):
         tui.paste("touch made")
         tui.press("Enter")
-        tui.expect_file("made")
+        tui.expect_file("made", says="the command runs")
         tui.expect_records("user")
         tui.expect_state("idle")
         tui.expect_no_request(during=0.1)

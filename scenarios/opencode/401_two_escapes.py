@@ -16,7 +16,7 @@ fact = Fact(
 WAYS = "Esc while an answer streams"
 
 
-@fact.case(smoke=True)
+@fact.case(smoke=True, answers="interrupt")
 def apart(lab: Lab) -> None:
     """The first Esc changes only the footer. The second ends the turn, and keeps the TUI and the draft."""
     tui, answer = streaming(lab)
@@ -46,7 +46,7 @@ def together(lab: Lab) -> None:
         tui.expect_still("busy", during=1)
         tui.expect_no_records()
         assert not answer.dropped.is_set()
-        lab.observe("armed", tui.has_text(ARMED))
+        lab.observe("armed", tui.has_text(ARMED), otherwise="the interrupt is not armed")
 
 
 @fact.case

@@ -24,9 +24,9 @@ fact = Fact(
 ENDS = "How a command ends"
 
 
-@fact.case(race=3)
+@fact.case(race=3, answers="kill")
 def killed(lab: Lab) -> None:
-    """An interrupt kills the command, and its record says `completed` unless the machine is slow."""
+    """Two Esc kill the command with the turn. Its record says `completed` unless the machine is slow."""
     tui, job = lab.launch(), lab.job()
     ask_to_run(tui, job.command)
     tui.approve()
@@ -55,7 +55,7 @@ def failed(lab: Lab) -> None:
         tui.expect_state("idle")
 
 
-@fact.case(smoke=True)
+@fact.case(smoke=True, answers="over")
 def rejected(lab: Lab) -> None:
     """Reject ends the turn. The model is not told, and no record says that the turn is over."""
     tui = lab.launch()
@@ -65,4 +65,4 @@ def rejected(lab: Lab) -> None:
         tui.expect_records(*REFUSED)
         tui.expect_state("idle")
         tui.expect_no_request()
-        tui.expect_no_file("made")
+        tui.expect_no_file("made", says="the command does not run")

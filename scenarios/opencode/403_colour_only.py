@@ -58,7 +58,7 @@ def struck_through(lab: Lab) -> None:
         tui.reject()
         tui.expect_state("idle")
         tui.expect_that("the command is struck through", lambda: tui.screen.style_of("touch made\n").strike)
-        tui.expect_no_text(re.compile("[Rr]eject"))
+        tui.expect_no_text(re.compile("[Rr]eject"), says="with no word of the rejection")
         tui.save_screen("command-rejected", state="idle")
 
 
@@ -70,11 +70,11 @@ def always(lab: Lab) -> None:
     with lab.step("Allow always"):
         tui.choose("Allow always")
         tui.expect_dialog("always", *CONFIRM)
-        tui.expect_no_file("made")
+        tui.expect_no_file("made", says="the command does not run")
         tui.save_screen("always-allow", state="dialog", kind="always", options=CONFIRM, quote=True)
     with lab.step("Confirm"):
         tui.choose("Confirm")
-        tui.expect_file("made")
+        tui.expect_file("made", says="the command runs")
         tui.expect_state("idle")
     with lab.step("another `touch`"):
         tui.submit("Make another.", reply=Run("touch other"))

@@ -72,7 +72,11 @@ def sizes(lab: Lab) -> None:
         with lab.step(f"streaming at {columns}x{rows}", table="Other sizes"):
             resize(tui, columns, rows)
             tui.save_screen("streaming", state="busy")
-            lab.observe("`esc interrupt` is whole", tui.has_text("esc interrupt"))
+            lab.observe(
+                "`esc interrupt` is whole",
+                tui.has_text("esc interrupt"),
+                otherwise="`esc interrupt` is broken across rows",
+            )
     answer.release()
     tui.expect_records(*ANSWERED[3:])
     for columns, rows in SIZES:
@@ -139,7 +143,7 @@ def shell_mode(lab: Lab) -> None:
         tui.type("touch made")
         tui.expect_text("touch made")
         tui.press("Enter")
-        tui.expect_file("made")
+        tui.expect_file("made", says="the command runs")
         tui.expect_records("tool.completed", among_others=True)
         tui.expect_state("idle")
         tui.expect_no_request()

@@ -18,7 +18,4 @@ def test_the_page_works_on_the_real_codex(tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     assert "holds, 2 of 2" in done.stdout
     document = tmp_path / "my-lab" / re.search(r"`(facts/900-.*?)`", PAGE)[1]
-    assert (
-        "the text stays: yes. Records added: `token_count`, `message`, `turn_aborted`."
-        in document.read_text()
-    )
+    assert "he text stays. Records added: `token_count`, `message`, `turn_aborted`." in document.read_text()

@@ -106,7 +106,7 @@ def test_diff_of_runs_and_of_releases(project, tmp_path):
     assert "0 of 1 cases differ" in project.tuilab("diff", tmp_path / "a", tmp_path / "b")
     project.tuilab("accept")
     output = project.tuilab("diff", "fake@1.4.0", "fake@1.9.0", status=1)
-    assert "fails at 'Ctrl+C' ≠ holds" in output
+    assert "Now holds. Before, it failed at “Ctrl+C”: `expected" in output
     assert any("≠ A task is running" in line for line in output.splitlines())
     project.tuilab("diff", "fake@1.3.0", "fake@1.9.0", status=3)
     assert "0 accepted, 1 equal" in project.tuilab("accept")
@@ -152,5 +152,7 @@ def test_explore_finds_a_dialog_and_writes_cells_that_run(project, tmp_path):
     project.tuilab("run", tmp_path / "1.9.0" / cells["streaming > C-c", "2 (Quit)"]["file"])
 
     explore("1.4.0")
-    assert "idle ≠" in project.tuilab("diff", tmp_path / "1.4.0", tmp_path / "1.9.0", status=1)
+    assert "now ends in task dialog, not idle" in project.tuilab(
+        "diff", tmp_path / "1.4.0", tmp_path / "1.9.0", status=1
+    )
     assert explore("1.8.0", "--budget", "2")["untried"] == 5

@@ -43,7 +43,7 @@ def test_no_text_breaks_a_table_or_becomes_markup(text):
     one = result(steps=[row, step("last", table="Keys")], screens=[screen(text, excerpt=text)])
     document = parsed(page(entry(one, title=f"t {text}")))
     rows = [["".join(cell.itertext()) for cell in tr] for tr in document.iterfind(".//tbody/tr")]
-    assert [cells[2:4] for cells in rows] == [["type", "runs"], ["none", "runs"]]
+    assert [(len(cells), cells[2]) for cells in rows] == [(4, "type"), (4, "none")]
     assert {element.tag for element in document.find(".//tbody").iter()} <= {"tbody", "tr", "td", "code"}
     assert [heading.text for heading in document.iter("h2")][-2:] == ["Screens", "Not measured"]
     assert document.find(".//script") is None
@@ -106,8 +106,8 @@ def test_equal_neighbours_fold_into_ranges():
         for minor in (8, 9, 10, 11)
     ]
     text = page(entry(*results, result("unsupported", "0.9.0", reason="no daemon")))
-    assert "| 0.9.0 | unsupported | no daemon |\n| 1.8.0 to 1.9.0 (2 measured) | holds |" in text
-    assert 'From 1.9.0 to 1.10.0:\n\n- `case`: observation of “row”: `"old"` → `"new"`' in text
+    assert "| 0.9.0 | unsupported | No daemon. |\n| 1.8.0 to 1.9.0 (2 measured) | holds |" in text
+    assert "From 1.9.0 to 1.10.0:\n\n- `case`: row: `old` → `new`." in text
 
 
 def test_an_os_and_a_real_model_are_listed_until_they_have_a_result():
@@ -117,19 +117,60 @@ def test_an_os_and_a_real_model_are_listed_until_they_have_a_result():
     assert "The model was scripted." in text and "The model was the real service." in text
 
 
-def test_the_odd_agent_stands_out():
-    states = {"a": "idle", "b": "idle", "c": "exited"}
+def across(*states):
     results = [
-        result(agent=name, steps=[step("Esc", table="Keys", state=state)]) for name, state in states.items()
+        result(agent=f"a{n:02}", agent_title=f"A{n}", steps=[step("Esc", table="Keys", state=state)])
+        for n, state in enumerate(states)
     ]
-    assert "| Esc | idle | idle | **exited** |" in Documents([entry(*results, agent=None)], ()).agents()
+    return Documents([entry(*results, agent=None)], ()).agents()
+
+
+def test_an_agent_is_bold_only_against_a_majority():
+    assert "| A1 1.0.0 | idle |\n| A2 1.0.0 | **exited** |" in across("idle", "idle", "exited")
+    assert "| **" not in across("idle", "idle", "busy", "busy", "exited")
+
+
+def test_eleven_agents_make_a_table_longer_and_no_wider():
+    rows = parsed(across(*["idle"] * 11)).findall(".//tbody/tr")
+    assert [len(row) for row in rows] == [2] * 11
 
 
 def test_a_rate_stands_in_the_cell_of_its_cases_last_step():
     steps = [step("first", table="Keys"), step("last", table="Keys")]
     results = [result(agent=name, steps=steps, rates={"sent": (1, 3)}) for name in "ab"]
-    table = Documents([entry(*results, agent=None)], ()).agents()
-    assert "| first | idle | idle |" in table and "| last | idle; sent: 1 of 3 |" in table
+    assert "| idle | idle; sent in 1 of 3 trials |" in Documents([entry(*results, agent=None)], ()).agents()
+
+
+def test_a_document_does_not_open_with_what_is_false_of_its_release():
+    differing = result("known-fault", failed_at="Ctrl+C", steps=[step("Ctrl+C")], reason="It has no dialog.")
+    text = page(entry(differing))
+    assert text.startswith("# 900. Not so on Fake 1.0.0: A fact")
+    assert "1. **Not so on Fake 1.0.0.** It has no dialog.\n\n   The scenario expects this: A claim." in text
+    assert "fault" not in text
+    assert page(entry(differing, result(case="other"))).startswith("# 900. Only in part on Fake 1.0.0:")
+
+
+def test_what_a_known_fault_cuts_off_is_not_measured_until_it_is_fixed():
+    steps = [step("Ctrl+C", known_fault="It is swallowed.")]
+    faulty = page(entry(result("known-fault", failed_at="Ctrl+C", steps=steps, reason="It is swallowed.")))
+    assert "**A known fault of Fake 1.0.0.**" in faulty and "- What follows “Ctrl+C”" in faulty
+    assert "What follows" not in page(entry(result("fixed", steps=steps)))
+
+
+def test_a_release_that_was_not_measured_is_neither_a_change_nor_a_measurement():
+    text = page(entry(result(), result("not measured", "2.0.0", reason="its code has changed")))
+    assert "- `case` on Fake 2.0.0: its code has changed." in text
+    assert "From 1.0.0" not in text and "2027-01-02, Fake 1.0.0" in text
+
+
+def test_a_document_names_its_terminal_and_a_heading_only_an_unusual_one():
+    text = page(entry(result(), result(terminal="pty")))
+    assert "in a private tmux 3.3a server" in text and "on a bare pseudo-terminal" in text
+    assert "### Fake, Linux\n" in text and "### Fake, Linux, pty\n" in text
+
+
+def test_no_section_is_empty():
+    assert "## Screens" not in page(entry(result()))
 
 
 def test_two_different_screens_under_one_name_are_an_error():

@@ -16,7 +16,9 @@ expect.set_options(timeout=30_000)
 
 FACT = "facts/001-ctrl-c-stops-a-turn.html"
 CHANGE = "changes/alpha-1.10.0.html"
-PAGES = ["index.html", "agents.html", "changes.html", "screens.html", "data.html", FACT, CHANGE]
+COMPARE = "compare/alpha.html"
+OVERVIEWS = ["index", "how-to", "agents/alpha", "agents", "changes", "screens", "terms", "data"]
+PAGES = [*(f"{name}.html" for name in OVERVIEWS), FACT, CHANGE, COMPARE]
 LOWEST_CONTRAST = """() => {
   const paint = document.createElement("canvas").getContext("2d");
   const light = (colour) => {
@@ -76,13 +78,45 @@ def test_the_table_filters_by_words_and_outcome(visit):
     page.get_by_label("Filter").fill("nothing like it")
     expect(page.locator("output")).to_have_text("Nothing matches")
     page.get_by_label("Filter").fill("")
-    page.get_by_label("Outcome").select_option("known-fault")
+    page.get_by_label("Outcome").select_option("differs")
     expect(numbers).to_have_text(["002"])
+
+
+def test_search_reads_bodies_knows_a_keys_spellings_and_survives_back(visit):
+    page = visit("index.html")
+    numbers = page.locator("tbody tr:visible .number")
+    for query, found in (("escape closes", ["002"]), ("C-c stays open", ["002"]), ("aborted beta", ["101"])):
+        page.get_by_label("Filter").fill(query)
+        expect(numbers).to_have_text(found)
+    numbers.click()
+    expect(page.locator("h1")).to_contain_text("101")
+    page.go_back()
+    expect(numbers).to_have_text(["101"])
+    assert page.url.endswith("index.html?q=aborted+beta")
+
+
+def test_two_chosen_releases_are_compared_directly(visit):
+    page = visit(COMPARE)
+    change = page.locator("li:visible", has_text="“Ctrl+C” now ends in busy, not idle")
+    expect(change).to_have_count(1)
+    page.get_by_label("From").select_option("1.8.0")
+    page.get_by_label("To", exact=False).last.select_option("1.9.0")
+    page.reload()
+    expect(page.locator("output")).to_contain_text("Changes from 1.8.0 to 1.9.0: none.")
+
+
+def test_a_step_has_a_link_and_a_wide_screen_says_that_it_scrolls(visit, folder):
+    page = visit(next(folder.glob("facts/102-img*")).relative_to(folder))
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.get_by_label("Link to this step").click()
+    screen = page.locator(".step:target .screen")
+    expect(screen).to_have_class("screen more")
+    expect(screen.locator("pre")).to_have_css("font-size", "11px")
 
 
 def test_outcomes_differ_by_sign_and_word(visit):
     cells = visit("index.html").locator("tr", has_text="Esc closes").locator("td")
-    expect(cells).to_have_text(["!known-faultΔ", "·", "⊘unsupported"])
+    expect(cells).to_have_text(["≠differsΔ", "·", "⊘unsupported"])
 
 
 def test_the_keyboard_alone_reaches_a_fact(visit):
@@ -93,14 +127,14 @@ def test_the_keyboard_alone_reaches_a_fact(visit):
     page.keyboard.type("002")
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator("h1")).to_have_text("002 Esc closes a dialog")
+    expect(page.locator("h1")).to_have_text("002 Not so on Alpha 1.10.0: Esc closes a dialog")
 
 
 def test_a_step_has_its_key_records_and_screen_in_colour(visit):
     page = visit("index.html")
     page.get_by_role("link", name="holds on 1.8.0 to 1.9.0").first.click()
     step = page.locator(".step")
-    expect(step.locator("kbd")).to_have_text("C-c")
+    expect(step.locator("kbd")).to_have_text("Ctrl+C")
     expect(step).to_contain_text("aborted")
     expect(step.get_by_text("Banner")).to_have_css("color", "rgb(255, 100, 0)")
     expect(step.get_by_text("Banner")).to_have_css("font-weight", "700")
@@ -130,17 +164,18 @@ def test_wide_characters_keep_their_columns(visit):
 
 def test_a_cell_of_the_keys_opens_its_step(visit):
     page = visit("agents.html")
-    odd = page.locator("tr", has_text="F7").locator(".stands-out")
-    expect(odd).to_have_text("exited")
-    odd.click()
+    odd = page.locator(".key", has_text="F7").locator(".stands-out")
+    expect(odd).to_have_text("exited Gamma")
+    odd.get_by_role("link").click()
     expect(page.locator(".step:target")).to_be_in_viewport()
     expect(page.locator(".step:target")).to_contain_text("it is exited")
 
 
 def test_a_change_has_its_screens_side_by_side(visit):
     page = visit("changes.html")
-    page.get_by_role("link", name="001").click()
-    figures = page.locator("#fact-001 figure")
+    page.get_by_role("link", name="1.10.0").first.click()
+    page.get_by_label("Filter").fill("001 ends in busy")
+    figures = page.locator("figure:visible")
     expect(figures).to_have_count(2)
     page.wait_for_load_state()
     before, after = figures.all()
@@ -150,10 +185,13 @@ def test_a_change_has_its_screens_side_by_side(visit):
     assert left["y"] == right["y"] and left["x"] + left["width"] <= right["x"]
 
 
-def test_the_gallery_filters_by_state(visit):
+def test_the_gallery_filters_by_state_and_by_a_screens_own_text(visit):
     page = visit("screens.html")
     page.get_by_label("State").select_option("exited")
     expect(page.locator("figure:visible")).to_have_count(13)
+    page.get_by_label("State").select_option("")
+    page.get_by_label("Filter").fill("onerror banner")
+    expect(page.locator("figure:visible")).to_have_count(1)
 
 
 def test_text_stays_text(visit, folder):

@@ -2,6 +2,7 @@ import json
 import re
 from html import unescape
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import jsonschema
 import pytest
@@ -33,7 +34,7 @@ def broken_links(folder):
     pages = {path.resolve(): path.read_text() for path in folder.rglob("*.html")}
     for path, page in pages.items():
         for link in set(re.findall(r'<\w+ [^>]*?(?:href|src)="([^"]*)"', page)):
-            address, _, anchor = link.partition("#")
+            address, anchor = urlsplit(link).path, urlsplit(link).fragment
             target = (path.parent / address).resolve() if address else path
             if ":" not in link and (
                 not target.is_file() or (anchor and f'id="{anchor}"' not in pages[target])

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar, overload
 
 from tuilab.errors import UsageError
-from tuilab.results.result import Param, case_id
+from tuilab.results.result import QUESTIONS, Param, case_id
 
 Params = Mapping[str, Sequence[Param]] | Sequence[Mapping[str, Param]]
 CaseFunction = TypeVar("CaseFunction", bound=Callable[..., None])
@@ -23,6 +23,7 @@ class Case:
     live: bool
     smoke: bool
     time_limit: float
+    answers: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -79,6 +80,7 @@ class Fact:
         live: bool = ...,
         smoke: bool = ...,
         time_limit: float = ...,
+        answers: str | Sequence[str] = ...,
     ) -> Callable[[CaseFunction], CaseFunction]: ...
 
     def case(
@@ -91,14 +93,18 @@ class Fact:
         live: bool = False,
         smoke: bool = False,
         time_limit: float = DEFAULT_TIME_LIMIT,
+        answers: str | Sequence[str] = (),
     ) -> CaseFunction | Callable[[CaseFunction], CaseFunction]:
         """Add a case: a function of a `Lab`, whose docstring is its claim.
 
         `params` is a list of keyword arguments, or a table of values to combine in every way.
         `race` is the number of trials of a case that records a rate.
         `live` marks it as fit for the real service, and `smoke` puts it in `run --smoke`.
+        `answers` puts it on the agent's page of the site, under these everyday questions.
         """
-
+        questions = (answers,) if isinstance(answers, str) else tuple(answers)
+        if unknown := [one for one in questions if one not in QUESTIONS]:
+            raise UsageError(f"{unknown[0]!r} is not a question; they are {', '.join(QUESTIONS)}")
         if not isinstance(race, int) or not isinstance(time_limit, int | float) or time_limit <= 0:
             raise UsageError("`race` is a number of trials, and `time_limit` a number of seconds above 0")
 
@@ -107,7 +113,7 @@ class Fact:
                 raise UsageError(f"case {function.__name__} must be a plain function")
             taken = {other.id for other in self.cases}
             for values in _combinations(params):
-                case = Case(function, values, race, live, smoke, time_limit)
+                case = Case(function, values, race, live, smoke, time_limit, questions)
                 if case.id in taken:
                     raise UsageError(f"fact {self.number} has two cases named {case.id}")
                 taken.add(case.id)

@@ -3,15 +3,30 @@
 import re
 import unicodedata
 from collections.abc import Container, Mapping, Sequence
-from itertools import groupby
+from itertools import pairwise
 
 from tuilab.errors import UsageError
-from tuilab.report import across
+from tuilab.report import agent_tables
+from tuilab.report.changes import changes
+from tuilab.report.conditions import conditions
 from tuilab.report.findings import findings
-from tuilab.report.history import history, tally
-from tuilab.report.markdown import bullets, code, in_words, outside_code, paragraphs, phrase, prose, table
-from tuilab.report.measured import measured_section
+from tuilab.report.markdown import (
+    bullets,
+    code,
+    codes,
+    in_words,
+    outside_code,
+    paragraphs,
+    phrase,
+    prose,
+    sentence,
+    table,
+    table_of_columns,
+)
+from tuilab.report.phrases import build_name, outcome_word, tally, why_phrase
 from tuilab.report.screens import screen_name
+from tuilab.report.stretches import NOT_MEASURED, behave_alike, measured, pairs, stretches
+from tuilab.results.compare import behaviour_differences
 from tuilab.results.machine import OS_TITLES
 from tuilab.results.result import FactText, Result, Series
 from tuilab.results.store import Entry, unusual
@@ -23,6 +38,19 @@ _REFERENCE = re.compile(r"\b[Ff]acts?\s+\d+(?:(?:,\s+|,?\s+and\s+)\d{3,})*\b")
 def file_name(text: FactText) -> str:
     plain = unicodedata.normalize("NFKD", text.title).encode("ascii", "ignore").decode().lower()
     return "-".join([text.number, *re.findall("[a-z0-9]+", plain.replace("'", ""))[:10]])[:100] + ".md"
+
+
+def title(entry: Entry) -> str:
+    """A release that does not bear the title out is named in front of it."""
+    newest = list(entry.newest().values())
+    judged = [
+        result for result in measured(newest[0]) if result.outcome != "error" and result.lacking != "machine"
+    ]
+    holding = [result.claims_hold for result in judged]
+    if len(newest) > 1 or all(holding):
+        return phrase(entry.text.title)
+    how_far = "Only in part" if any(holding) else "Not so"
+    return f"{how_far} on {build_name(judged[0])}: {phrase(entry.text.title)}"
 
 
 class Documents:
@@ -42,30 +70,28 @@ class Documents:
     def fact(self, entry: Entry) -> str:
         text = entry.text
         sections = {
-            "Measured": paragraphs(measured_section(entry), self._prose(text, text.method)),
-            "What was measured": self._findings(entry),
+            "Measured": paragraphs(conditions(entry), self.prose(text, text.method)),
+            "What was measured": findings(entry, lambda claim: self.prose(text, claim)),
             "Releases": _releases(entry.by_series()),
-            "Mechanism": self._prose(text, text.mechanism),
-            "Incident": self._prose(text, text.incident),
+            "Mechanism": self.prose(text, text.mechanism),
+            "Incident": self.prose(text, text.incident),
             "Screens": _screens(entry),
-            "Not measured": bullets(
-                [*(self._prose(text, item) for item in text.not_measured), *_gaps(entry)]
-            ),
+            "Not measured": bullets([*(self.prose(text, item) for item in text.not_measured), *_gaps(entry)]),
         }
         body = (paragraphs(f"## {name}", content) for name, content in sections.items() if content)
-        return paragraphs(f"# {text.number}. {phrase(text.title)}", *body)
+        return paragraphs(f"# {text.number}. {title(entry)}", *body)
 
     def index(self, with_agents: bool) -> str:
         groups: dict[str, list[list[str]]] = {}
         for entry in self.book:
-            title = entry.results[0].agent_title if entry.text.agent else "Any agent"
+            agent = entry.results[0].agent_title if entry.text.agent else "Any agent"
             link = f"[{entry.text.number}]({self._files[entry.text.number]})"
-            groups.setdefault(title, []).append([link, phrase(entry.text.title), _where(entry)])
+            groups.setdefault(agent, []).append([link, title(entry), _where(entry)])
         intro = "Each fact was measured on the real program by the scenario that its document names."
         intro += f" [One table]({AGENTS_PAGE}) compares the agents." * with_agents
         tables = (
-            paragraphs(f"## {phrase(title)}", table(["Fact", "Title", "Outcome"], rows))
-            for title, rows in groups.items()
+            paragraphs(f"## {phrase(agent)}", table(["Fact", "Title", "Outcome"], rows))
+            for agent, rows in groups.items()
         )
         return paragraphs("# Facts", intro, *tables)
 
@@ -76,23 +102,12 @@ class Documents:
                 tables,
             )
             for entry in self.book
-            if not entry.text.agent and (tables := across.behaviour_tables(entry))
+            if not entry.text.agent and (tables := agent_tables.as_markdown(entry))
         ]
-        intro = f"{across.LEGEND} Each fact's document has the records that were added."
+        intro = f"{agent_tables.LEGEND} Each fact's document has the records that were added."
         return paragraphs("# The same key in each agent", intro, *sections) if sections else ""
 
-    def _findings(self, entry: Entry) -> str:
-        newest = list(entry.newest().values())
-        each = [
-            findings(entry.text, results, lambda claim: self._prose(entry.text, claim)) for results in newest
-        ]
-        if len(newest) == 1:
-            return each[0]
-        tables = across.behaviour_tables(entry)
-        headings = (f"### {phrase(results[0].agent_title)} {results[0].release}" for results in newest)
-        return paragraphs(tables and across.LEGEND, tables, *map(paragraphs, headings, each))
-
-    def _prose(self, text: FactText, markdown: str) -> str:
+    def prose(self, text: FactText, markdown: str) -> str:
         def link(number: re.Match[str]) -> str:
             cited = f"{int(number[0]):03d}"
             if cited not in self._files and cited not in self._known:
@@ -110,13 +125,42 @@ def _releases(by_series: Mapping[Series, Mapping[str, Sequence[Result]]]) -> str
     parts = []
     for series, releases in by_series.items():
         if len(releases) > 1 or agents.count(series.agent) > 1:
-            heading = ", ".join([series.agent, OS_TITLES.get(series.os, series.os), *unusual(series)])
-            parts += [f"### {phrase(heading)}" if len(by_series) > 1 else "", history(releases)]
+            agent = next(iter(releases.values()))[0].agent_title or series.agent
+            heading = ", ".join([agent, OS_TITLES.get(series.os, series.os), *unusual(series)])
+            parts += [f"### {phrase(heading)}" if len(by_series) > 1 else "", _history(releases)]
     return paragraphs(*parts)
 
 
+def _history(releases: Mapping[str, Sequence[Result]]) -> str:
+    folded = stretches(releases, behave_alike)
+    columns = {
+        "Releases": [
+            f"{one} ({len(one.releases)} measured)" if one.releases[1:] and measured(one.newest) else str(one)
+            for one in folded
+        ],
+        "Outcome": [tally(one.newest) for one in folded],
+        "Why": [_reasons(one.newest) for one in folded],
+    }
+    parts = [table_of_columns(columns)]
+    for older, newer in pairwise(folded):
+        lines = [
+            f"{codes(place.case for place in change.places)}: {change.sentence}."
+            for change in changes(pairs(older.newest, newer.oldest), behaviour_differences)
+        ]
+        parts += [f"From {older.releases[-1]} to {newer.releases[0]}:", bullets(lines)] * bool(lines)
+    return paragraphs(*parts)
+
+
+def _reasons(results: Sequence[Result]) -> str:
+    reasons = dict.fromkeys(sentence(why_phrase(result)) for result in results if result.reason)
+    # One reason is often the start of a fuller one.
+    return " ".join(
+        one for one in reasons if not any(one != other and other.startswith(one[:-1]) for other in reasons)
+    )
+
+
 def _screens(entry: Entry) -> str:
-    """Each screen by its full name on the newest release, and by release on the others."""
+    """Each screen by its full name on the newest release, and how far back it was saved."""
     variants: dict[tuple[Series, str], dict[str, str]] = {}
     for result in entry.results:
         for screen in result.screens:
@@ -126,35 +170,39 @@ def _screens(entry: Entry) -> str:
     lines = []
     for names in variants.values():
         *older, (_, newest) = names.items()
-        also = ", ".join(f"[{release}](../screens/{name}.txt)" for release, name in older)
-        lines.append(f"[{code(newest)}](../screens/{newest}.txt)" + (f"; also on {also}" if also else ""))
-    return bullets(lines) or "None."
+        since = "".join(f", saved since [{release}](../screens/{name}.txt)" for release, name in older[:1])
+        lines.append(f"[{code(newest)}](../screens/{newest}.txt){since}")
+    return bullets(lines)
 
 
 def _gaps(entry: Entry) -> list[str]:
-    lacking = {
-        f"{code(result.case)} on {phrase(result.agent_title)} {result.release}: {phrase(result.reason)}": None
+    """From the results, so that it never names what they have."""
+    cut_short = dict.fromkeys(
+        f"What follows “{phrase(result.failure.step)}”, where {build_name(result)} stops."
         for results in entry.newest().values()
         for result in results
-        if result.outcome == "unsupported"
-    }
-    measured = [result for result in entry.results if result.outcome != "unsupported"]
-    systems = [title for name, title in OS_TITLES.items() if all(result.os != name for result in measured)]
-    real_model = [] if any(result.model == "real" for result in measured) else ["A real model."]
-    return [*lacking, *real_model, *([f"{in_words(systems)}."] if systems else [])]
+        if result.failure and result.failure.step and outcome_word(result) == "known-fault"
+    )
+    lacking = dict.fromkeys(
+        f"{code(result.case)} on {build_name(result)}: {why_phrase(result)}."
+        for results in entry.newest().values()
+        for result in results
+        if result.outcome == NOT_MEASURED or (result.outcome == "unsupported" and result.lacking == "machine")
+    )
+    ran = [result for result in measured(entry.results) if result.outcome != "unsupported"]
+    systems = [title for name, title in OS_TITLES.items() if all(result.os != name for result in ran)]
+    real_model = [] if any(result.model == "real" for result in ran) else ["A real model."]
+    return [*lacking, *cut_short, *real_model, *([f"{in_words(systems)}."] if systems else [])]
 
 
 def _where(entry: Entry) -> str:
     """The outcome on the newest release of each agent, and how far back it reaches."""
-    parts: dict[str, str] = {}
+    parts: dict[str, tuple[str, str]] = {}
     for series, releases in entry.by_series().items():
-        newest_first = groupby(
-            reversed(list(releases)), {name: tally(one) for name, one in releases.items()}.get
-        )
-        outcome, alike = next(newest_first)
-        last, *older = alike
+        newest = stretches(releases, lambda older, newer: tally(older) == tally(newer))[-1]
         agent = "" if entry.text.agent else f"{series.agent} "
-        parts.setdefault(
-            series.agent, f"{outcome} on {agent}" + (f"{older[-1]} to {last}" if older else last)
-        )
-    return "; ".join(parts.values())
+        parts.setdefault(series.agent, (tally(newest.newest), f"{agent}{newest}"))
+    places: dict[str, list[str]] = {}
+    for outcome, place in parts.values():
+        places.setdefault(outcome, []).append(place)
+    return "; ".join(f"{outcome} on {in_words(where)}" for outcome, where in places.items())

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _FENCED = r"^(?P<indent> {0,3})(?P<fence>```+|~~~+)[^`\n]*\n(?:(?:(?P=indent).*)?\n)*?(?P=indent)(?P=fence)$"
@@ -10,6 +10,8 @@ _SPAN = r"(?<![`\\])(?P<ticks>`+)(?!`)(?:.|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)"
 _CODE = re.compile(f"{_FENCED}|{_SPAN}", re.MULTILINE)
 _INLINE_MARK = re.compile(r"[\\`*\[\]~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)")
 _BLOCK_MARK = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=>|#+(?: |$)|[-+](?: |$)|-[- ]+$))")
+_ROW_BREAK = re.compile(r" *[\r\n]\s*")
+_CONTROL_PICTURES = {number: 0x2400 + number for number in range(0x20)}
 
 
 def printable(text: str) -> str:
@@ -25,6 +27,11 @@ def code(text: str) -> str:
     text = printable(text).replace("\n", "\\n") or " "
     padding = " " if text.strip() and (text[0] in "` " or text[-1] in "` ") else ""
     return f"{_fence(text, 1)}{padding}{text}{padding}{_fence(text, 1)}"
+
+
+def quote(text: str) -> str:
+    """Text from a screen or a keyboard on one line, with a sign in place of each control character."""
+    return code(_ROW_BREAK.sub(" ⏎ ", text.replace("\xa0", " ")).strip(" ").translate(_CONTROL_PICTURES))
 
 
 def codes(texts: Iterable[str]) -> str:
@@ -80,7 +87,20 @@ def value(observed: object) -> str:
         return "none"
     if isinstance(observed, list):
         return ", ".join(map(value, observed))
-    return code(observed if isinstance(observed, str) else json.dumps(observed, ensure_ascii=False))
+    if isinstance(observed, str):
+        return quote(observed) if observed else "nothing"
+    return code(json.dumps(observed, ensure_ascii=False))
+
+
+def plain(markdown: str) -> str:
+    """A line of Markdown for a console, where only the backticks around code are kept."""
+    from markdown_it import MarkdownIt
+
+    (line,) = MarkdownIt("commonmark", {"html": False}).parseInline(markdown)
+    tokens = line.children or []
+    return printable(
+        "".join(f"`{one.content}`" if one.type == "code_inline" else one.content for one in tokens)
+    )
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -88,6 +108,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
         return "| " + " | ".join(cell.replace("\n", " ").replace("|", "\\|") for cell in cells) + " |"
 
     return "\n".join([line(header), "|" + "---|" * len(header), *map(line, rows)])
+
+
+def table_of_columns(columns: Mapping[str, Sequence[str]]) -> str:
+    """By heading. A column with nothing in it is left out."""
+    filled = {heading: column for heading, column in columns.items() if any(column)}
+    return table(list(filled), zip(*filled.values(), strict=True))
 
 
 def list_item(marker: str, body: str) -> str:
@@ -104,3 +130,11 @@ def paragraphs(*parts: str) -> str:
 
 def in_words(items: Sequence[str], joint: str = "and") -> str:
     return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def sentence(clause: str) -> str:
+    return clause and clause[0].upper() + clause[1:] + "." * (not clause.endswith((".", "?", "!")))

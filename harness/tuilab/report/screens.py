@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from tuilab.errors import UsageError
 from tuilab.report.seals import sealed_label
 from tuilab.results.compare import same_screen
-from tuilab.results.result import Result
+from tuilab.results.machine import OS_TITLES
+from tuilab.results.result import Result, Series
 from tuilab.results.steps import LabelledScreen
 from tuilab.results.store import FORMAT, Entry, unusual
 from tuilab.states.label import Label
@@ -14,14 +15,31 @@ from tuilab.states.label import Label
 
 @dataclass
 class SavedScreen:
+    name: str
+    """That of its files, with the agent and the release."""
     screen: LabelledScreen
     label: Label
     saved_by: Result
 
+    def files(self) -> dict[str, bytes]:
+        """By suffix."""
+        capture = self.screen.capture
+        contents = {".ansi": capture.ansi.encode(), ".txt": f"{capture.screen.text}\n".encode()}
+        return contents | {".json": sealed_label(self.name.partition("/")[2], self.label, contents)}
+
+
+def variant(series: Series) -> list[str]:
+    """What a name must say of a series, which for the usual one is nothing."""
+    return [*([] if series.os == "linux" else [series.os]), *unusual(series)]
+
+
+def variant_title(series: Series) -> str:
+    return ", ".join(OS_TITLES.get(part, part) for part in variant(series))
+
 
 def screen_name(result: Result, screen: LabelledScreen) -> str:
-    variant = [*([] if result.os == "linux" else [result.os]), *unusual(result.series)]
-    return "-".join([f"{result.agent}/{screen.name}", f"v{result.release.replace('.', '-')}", *variant])
+    release = f"v{result.release.replace('.', '-')}"
+    return "-".join([f"{result.agent}/{screen.name}", release, *variant(result.series)])
 
 
 def saved_screens(book: Sequence[Entry]) -> dict[str, SavedScreen]:
@@ -31,7 +49,7 @@ def saved_screens(book: Sequence[Entry]) -> dict[str, SavedScreen]:
             name, capture = screen_name(result, screen), screen.capture
             what = (screen.state, screen.kind, screen.options)
             label = Label(FORMAT, result.agent, result.release, *what, capture.title, capture.size, [])
-            first = saved.setdefault(name, SavedScreen(screen, label, result))
+            first = saved.setdefault(name, SavedScreen(name, screen, label, result))
             if first.screen is not screen and not (
                 what[:2] == (first.label.state, first.label.kind)
                 and same_screen(first.screen.capture, capture)
@@ -44,10 +62,8 @@ def saved_screens(book: Sequence[Entry]) -> dict[str, SavedScreen]:
 
 
 def screen_files(book: Sequence[Entry]) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
-    for name, saved in saved_screens(book).items():
-        capture = saved.screen.capture
-        contents = {".ansi": capture.ansi.encode(), ".txt": f"{capture.screen.text}\n".encode()}
-        contents[".json"] = sealed_label(name.partition("/")[2], saved.label, contents)
-        files |= {name + suffix: content for suffix, content in contents.items()}
-    return files
+    return {
+        name + suffix: content
+        for name, saved in saved_screens(book).items()
+        for suffix, content in saved.files().items()
+    }

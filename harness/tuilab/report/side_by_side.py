@@ -1,9 +1,8 @@
-"""Two things next to each other in a console: differences, and the screens behind them."""
+"""Two screens next to each other in a console."""
 
 import itertools
 import re
 import shutil
-import textwrap
 from collections.abc import Sequence
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -11,7 +10,6 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 from tuilab.report.alignment import aligned
 from tuilab.report.console import without_blank_runs
 from tuilab.report.markdown import printable
-from tuilab.results.compare import Difference
 from tuilab.results.steps import Capture
 
 _WIDTH_WITH_NO_TERMINAL = 205
@@ -41,7 +39,7 @@ def _fitted(row: str, width: int, mark: str) -> list[str]:
     return pieces if mark == "≠" or len(pieces) == 1 else [f"{set_cell_size(row, width - 1)}…"]
 
 
-def screens(names: tuple[str, str], captures: tuple[Capture | None, Capture | None]) -> str:
+def side_by_side(names: tuple[str, str], captures: tuple[Capture | None, Capture | None]) -> str:
     """Equal rows face each other, and `≠` marks the others."""
     volatile = [pattern for capture in captures if capture for pattern in capture.volatile]
     texts = [without_blank_runs(one.screen.text).strip("\n") if one else "(no screen)" for one in captures]
@@ -50,19 +48,3 @@ def screens(names: tuple[str, str], captures: tuple[Capture | None, Capture | No
     for pair in aligned(texts[0], texts[1], volatile):
         rows.append((old.get(pair.left, ""), "≠" if pair.differs else "│", new.get(pair.right, "")))
     return _columns(rows)
-
-
-def differences(names: tuple[str, str], found: Sequence[Difference], with_screens: bool = True) -> str:
-    parts = []
-    shown: list[object] = []
-    for one in found:
-        parts.append(printable(f"  {one.subject}"))
-        if one.before != one.after:
-            wrapped = (textwrap.wrap(text, _column_width() - 2) for text in (one.before, one.after))
-            parts.append(
-                _columns([(f"  {a}", "≠", b) for a, b in itertools.zip_longest(*wrapped, fillvalue="")])
-            )
-        if with_screens and any(one.captures) and one.captures not in shown:
-            shown.append(one.captures)
-            parts.append(screens(names, one.captures))
-    return "\n".join(parts)

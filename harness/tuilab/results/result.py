@@ -25,6 +25,17 @@ Outcome = Literal[
 ]
 """No run gives `not measured`: it fills a gap in a document."""
 DEFAULT_TERMINAL = "tmux"
+QUESTIONS = {
+    "start": "Start it",
+    "send": "Send a prompt",
+    "approve": "Approve a command",
+    "decline": "Decline a command",
+    "interrupt": "Interrupt a turn",
+    "kill": "Stop a running command",
+    "quit": "Quit",
+    "over": "Tell that a turn is over",
+}
+"""What a driver must know of every agent, by the name that a case gives as `answers`."""
 
 
 def case_id(name: str, params: Mapping[str, Param]) -> str:
@@ -144,6 +155,10 @@ class Result(Account, kw_only=True):
             differs = self.outcome in ("fails", "changed", "flaky") or (strict and self.outcome in lenient)
         return ExitStatus.DIFFERS if differs else ExitStatus.OK
 
+    def with_any_records(self) -> "Result":
+        """No comparison then looks at a record that was not claimed."""
+        return replace(self, steps=[replace(step, open_ended=True) for step in self.steps])
+
     def without_step_screens(self) -> "Result":
         """They are most of its size, and neither a judgement nor a document needs them."""
         return replace(self, steps=[replace(step, capture=None) for step in self.steps])
@@ -159,6 +174,8 @@ class CaseText(msgspec.Struct, omit_defaults=True):
     ids: list[str]
     code: str = ""
     """The fingerprint of its code."""
+    answers: list[str] = []
+    """The names of the everyday questions that it answers."""
 
 
 class FactText(msgspec.Struct, omit_defaults=True):

@@ -3,9 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from tuilab.agents.build import Build
 from tuilab.errors import TuilabError, UsageError
+from tuilab.install.releases import releases_between
 from tuilab.results.compare import Difference, behaviour_differences, verdict
 from tuilab.results.result import Result
+from tuilab.runner.case import Measurement
+from tuilab.runner.catalog import Catalog
+from tuilab.runner.plan import Planner
+from tuilab.runner.pool import Pool
+from tuilab.runner.sweep import measure_all
 
 Measure = Callable[[Sequence[str], Sequence[str]], dict[str, list[Result]]]
 """From releases and case ids to each release's results. With no ids, every case."""
@@ -13,14 +20,48 @@ Measure = Callable[[Sequence[str], Sequence[str]], dict[str, list[Result]]]
 
 @dataclass
 class Boundary:
-    before: str
-    after: str
+    old: Result
+    new: Result
     skipped: dict[str, str]
     """The releases between the two, which could not be judged, each with the reason."""
-    case: str
     differences: list[Difference]
     changes_again: bool
-    """`after` is not yet as the last release is."""
+    """`new` is not yet as the last release is."""
+
+    @property
+    def before(self) -> str:
+        return self.old.release
+
+    @property
+    def after(self) -> str:
+        return self.new.release
+
+
+def bisect(
+    fact: str, agent: str | None, ends: tuple[str, str], pool: Pool, trials: int, say: Callable[[str], None]
+) -> Boundary:
+    planner = Planner(catalog := Catalog())
+    selection = catalog.select([fact])
+    scenario = selection[0][0]
+    if selection[-1][0] is not scenario:
+        raise UsageError(f"{fact} is several facts; bisect follows one")
+    if not (agent := agent or scenario.fact.agent):
+        raise UsageError(f"fact {scenario.fact.number} runs on any agent; choose one with --agent")
+    adapter = planner.adapter(agent)
+    if scenario.fact.agent and planner.adapter(scenario.fact.agent) is not adapter:
+        raise UsageError(f"fact {scenario.fact.number} is about {scenario.fact.agent}, not {adapter.name}")
+    releases = releases_between(adapter, *ends)
+    if len(releases) < 2:
+        raise UsageError("--from and --to are the same release")
+
+    def measure(some: Sequence[str], case_ids: Sequence[str]) -> dict[str, list[Result]]:
+        cases = [case for _, case in selection if case.id in case_ids or not case_ids]
+        measurements = [Measurement(scenario, case, Build(adapter, one)) for one in some for case in cases]
+        results = list(map(catalog.settings.comparable, measure_all(measurements, pool, trials)))
+        return {one: [result for result in results if result.release == one] for one in some}
+
+    say(f"{len(releases)} releases of {adapter.name} from {releases[0]} to {releases[-1]}")
+    return Bisection(releases, measure, say).run()
 
 
 @dataclass
@@ -53,7 +94,7 @@ class Bisection:
         between = self.releases[self.releases.index(before) + 1 : self.releases.index(after)]
         skipped = {release: self._skipped[release] for release in between}
         changes_again = bool(self._followed(new, self._results[last]))
-        return Boundary(before, after, skipped, self._case, self._followed(old, new), changes_again)
+        return Boundary(old, new, skipped, self._followed(old, new), changes_again)
 
     def _choose_change(self, first: str, last: str) -> None:
         ends = self.measure([first, last], [])
@@ -67,10 +108,8 @@ class Bisection:
             raise UsageError(
                 f"fact {pairs[0][0].fact} comes out the same on {first} and {last}: nothing to bisect"
             )
-        # A claim that breaks matters most, then an observation; records move for many small reasons.
-        priority = ["outcome", "observation", "state", "records"]
-        old, new, found = min(changed, key=lambda one: min(priority.index(each.aspect) for each in one[2]))
-        change = min(found, key=lambda each: priority.index(each.aspect))
+        old, new, found = min(changed, key=lambda one: min(map(_priority, one[2])))
+        change = min(found, key=_priority)
         self._case, self._change = old.case_id, change
         self._results = {first: old, last: new}
         self.say(f"following {self._case}, {change}")
@@ -119,6 +158,11 @@ class Bisection:
         self._results.pop(release, None)
         self._skipped[release] = reason
         self.say(f"{release}: skipped ({reason})")
+
+
+def _priority(difference: Difference) -> int:
+    """A claim that breaks matters most, then an observation. Records move for many small reasons."""
+    return {"outcome": 0, "observation": 1, "records": 3}.get(difference.aspect, 2)
 
 
 def _obstacle(result: Result) -> str:

@@ -24,6 +24,11 @@ _Index = tuple[dict[str, Scenario], dict[Path, UsageError]]
 class LabSettings(msgspec.Struct, forbid_unknown_fields=True):
     agents: list[str] = []
     """What a fact with no agent of its own runs on, when `--agent` is not given."""
+    compare_records: bool = True
+    """False for a lab whose driver reads none, so that only the records that a case claims count."""
+
+    def comparable(self, result: Result) -> Result:
+        return result if self.compare_records else result.with_any_records()
 
 
 class Catalog:

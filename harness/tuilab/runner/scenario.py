@@ -37,7 +37,8 @@ class Scenario:
         cases: dict[str, CaseText] = {}
         for case in fact.cases:
             if case.name not in cases:
-                cases[case.name] = CaseText(case.name, case.claim, [], self.source.fingerprint(case.function))
+                code = self.source.fingerprint(case.function)
+                cases[case.name] = CaseText(case.name, case.claim, [], code, list(case.answers))
             cases[case.name].ids.append(case.id)
         prose = (fact.method, fact.mechanism, fact.incident, fact.not_measured)
         return FactText(fact.number, fact.title, fact.agent, self.name, *prose, list(cases.values()))

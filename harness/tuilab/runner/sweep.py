@@ -79,7 +79,9 @@ class Sweep:
             trials.append(answer if isinstance(answer, Result) else measurement.error(answer))
             if len(trials) < count:
                 return
-            result = combine_trials(trials)
+            result = combine_trials(
+                [self._catalog.settings.comparable(one) for one in trials] if self._catalog else trials
+            )
             baseline = self._catalog.baseline(scenario, result.key, result) if self._catalog else None
             if (wanted := trials_wanted(result, baseline)) > count:
                 self._add_trials(measurement, trials, wanted)

@@ -1,14 +1,14 @@
 """A captured screen as HTML, in its own colours."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from functools import lru_cache
 
 from markupsafe import Markup, escape
 
 from tuilab.report.alignment import aligned
 from tuilab.report.markdown import printable
-from tuilab.results.steps import Capture
+from tuilab.results.steps import Capture, LabelledScreen
 from tuilab.terminal.cells import PLAIN, Span, Style
 from tuilab.terminal.widths import clusters
 
@@ -37,7 +37,16 @@ def rows_not_in(capture: Capture, other: Capture | None) -> set[int]:
     return {pair.left for pair in pairs if pair.differs and pair.left is not None and rows[pair.left]}
 
 
-def rows_of_excerpt(capture: Capture, excerpt: str) -> slice | None:
+def quotes(screens: Iterable[LabelledScreen]) -> dict[str, Markup]:
+    """The excerpts that a document quotes, in colour."""
+    return {
+        screen.excerpt: screen_html(screen.capture, rows)
+        for screen in screens
+        if screen.excerpt and (rows := _rows_of_excerpt(screen.capture, screen.excerpt))
+    }
+
+
+def _rows_of_excerpt(capture: Capture, excerpt: str) -> slice | None:
     wanted = [row.strip() for row in excerpt.split("\n") if row.strip()]
     filled = [(number, row.strip()) for number, row in enumerate(capture.screen.rows) if row.strip()]
     found = filled[-len(wanted) :]

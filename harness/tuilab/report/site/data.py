@@ -4,12 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
-from tuilab.report.site.timelines import Stretch, Timeline, fact_address, slug
+from tuilab.report.site import addresses
+from tuilab.report.site.gallery import NamedScreen
+from tuilab.report.site.histories import History, Results, opening_differences
+from tuilab.report.stretches import Stretch
 from tuilab.results.result import FactText, Outcome, Result
 from tuilab.results.store import FORMAT, Entry
 
 
-class Change(msgspec.Struct):
+class DifferenceData(msgspec.Struct):
     """One way in which a case differs from the measured release before."""
 
     case: str
@@ -19,7 +22,7 @@ class Change(msgspec.Struct):
     after: str
 
 
-class Releases(msgspec.Struct):
+class StretchData(msgspec.Struct):
     """Neighbouring measured releases, oldest first, on which every case came out the same."""
 
     agent: str
@@ -29,7 +32,7 @@ class Releases(msgspec.Struct):
     terminal: str
     releases: list[str]
     outcomes: dict[str, Outcome]
-    changes: list[Change]
+    changes: list[DifferenceData]
     page: str
 
 
@@ -41,7 +44,7 @@ class FactSummary(msgspec.Struct):
     agent: str | None
     page: str
     data: str
-    history: list[Releases]
+    history: list[StretchData]
 
 
 class Index(msgspec.Struct):
@@ -59,33 +62,38 @@ class FactData(msgspec.Struct):
     results: list[Result]
 
 
-def data_address(text: FactText) -> str:
-    return f"data/facts/{slug(text.number)}.json"
-
-
-def data_files(book: Sequence[Entry], lines: Mapping[str, Sequence[Timeline]]) -> Iterator[tuple[str, bytes]]:
+def data_files(
+    book: Sequence[Entry], histories: Mapping[str, Sequence[History]], screens: Sequence[NamedScreen]
+) -> Iterator[tuple[str, bytes]]:
     for entry in book:
-        yield data_address(entry.text), msgspec.json.encode(FactData(FORMAT, entry.text, entry.results))
-    facts = [_summary(entry.text, lines[entry.text.number]) for entry in book]
+        yield (
+            addresses.fact_data(entry.text),
+            msgspec.json.encode(FactData(FORMAT, entry.text, entry.results)),
+        )
+    for saved in (stretch.newest for screen in screens for stretch in screen.stretches):
+        for suffix, content in saved.files().items():
+            yield addresses.screen_data(saved.name, suffix), content
+    facts = [_summary(entry.text, histories[entry.text.number]) for entry in book]
     yield "data/index.json", _indented(Index(FORMAT, facts))
     for name, shape in (("index", Index), ("fact", FactData)):
         schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | msgspec.json.schema(shape)
         yield f"data/{name}.schema.json", _indented(schema)
 
 
-def _summary(text: FactText, timelines: Sequence[Timeline]) -> FactSummary:
-    history = [_releases(stretch) for timeline in timelines for stretch in timeline]
-    return FactSummary(text.number, text.title, text.agent, fact_address(text), data_address(text), history)
+def _summary(text: FactText, histories: Sequence[History]) -> FactSummary:
+    stretches = [_stretch(history, stretch) for history in histories for stretch in history.stretches]
+    return FactSummary(
+        text.number, text.title, text.agent, addresses.fact(text), addresses.fact_data(text), stretches
+    )
 
 
-def _releases(stretch: Stretch) -> Releases:
-    span = stretch.span
-    return Releases(
-        *stretch.series,
-        releases=span.releases,
-        outcomes={result.case_id: result.outcome for result in span.results},
-        changes=[Change(case, one.aspect, one.where, one.before, one.after) for case, one in span.changes],
-        page=stretch.page,
+def _stretch(history: History, stretch: Stretch[Results]) -> StretchData:
+    return StretchData(
+        *history.series,
+        releases=stretch.releases,
+        outcomes={result.case_id: result.outcome for result in stretch.newest},
+        changes=[DifferenceData(case, **one.as_json()) for case, one in opening_differences(stretch)],
+        page=history.page(stretch),
     )
 
 

@@ -1,15 +1,17 @@
 """The documents' own Markdown as HTML, so that the two cannot disagree."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from tuilab.report.site.timelines import slug
+from tuilab.report.markdown import plain
+from tuilab.report.site.addresses import slug
 
 # No HTML, so that text stays text, and no images, so that a page asks nothing of the network.
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -29,9 +31,13 @@ def inline(markdown: str) -> Markup:
     return Markup(_PARSER.renderInline(markdown))
 
 
+def fragment(markdown: str, links: Mapping[str, str]) -> Markup:
+    return _rendered(_parsed(markdown, links))
+
+
 def article(markdown: str, links: Mapping[str, str], quotes: Mapping[str, Markup]) -> Article:
     """A document without its title. `links` redirects addresses, and `quotes` replaces blocks of code."""
-    tokens = _PARSER.parse(markdown)[3:]
+    tokens = _parsed(markdown, links)[3:]
     sections: dict[str, str] = {}
     shown: list[Token] = []
     for index, token in enumerate(tokens):
@@ -41,8 +47,6 @@ def article(markdown: str, links: Mapping[str, str], quotes: Mapping[str, Markup
             shown += [_html("</details>")] * (list(sections.values())[-1:] == [_FOLDED])
             shown += [_html('<details class="folded"><summary>')] * (name == _FOLDED)
             sections[anchor] = name
-        for link in (child for child in token.children or () if child.type == "link_open"):
-            link.attrs["href"] = links.get(unquote(str(link.attrs["href"])), link.attrs["href"])
         if token.type == "table_open":
             shown += [_html('<div class="scroll">'), token]
         elif token.type == "table_close":
@@ -53,7 +57,28 @@ def article(markdown: str, links: Mapping[str, str], quotes: Mapping[str, Markup
             shown.append(_html(quote))
         else:
             shown.append(token)
-    return Article(Markup(_PARSER.renderer.render(shown, _PARSER.options, {})), sections)
+    return Article(_rendered(shown), sections)
+
+
+def _parsed(markdown: str, links: Mapping[str, str]) -> list[Token]:
+    tokens = _PARSER.parse(markdown)
+    headings: list[str] = []
+    for token, following in pairwise(tokens):
+        for link in (child for child in token.children or () if child.type == "link_open"):
+            link.attrs["href"] = links.get(unquote(str(link.attrs["href"])), link.attrs["href"])
+        # A narrow window stacks a row's entries, and then each needs its column's heading.
+        if token.type == "table_open":
+            headings = []
+        elif token.type == "th_open":
+            headings.append(plain(following.content).replace("`", ""))
+        elif token.type == "td_open":
+            token.attrs["data-heading"] = headings[0]
+            headings.append(headings.pop(0))
+    return tokens
+
+
+def _rendered(tokens: Sequence[Token]) -> Markup:
+    return Markup(_PARSER.renderer.render(tokens, _PARSER.options, {}))
 
 
 def _html(content: str) -> Token:

@@ -1,24 +1,15 @@
 """The tables of facts by release, one for each agent."""
 
+import operator
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from tuilab.install.releases import release_order
-from tuilab.report.site.timelines import Stretch, Timeline
+from tuilab.report.site.histories import History, Results
+from tuilab.report.stretches import Stretch, stretches
 
-
-@dataclass
-class Bar:
-    """Neighbouring columns that one stretch covers, or that were not measured."""
-
-    stretch: Stretch | None
-    releases: list[str]
-
-    @property
-    def changed(self) -> bool:
-        span = self.stretch.span if self.stretch else None
-        return bool(span and span.changes and span.releases[0] in self.releases)
+Columns = Stretch[Stretch[Results] | None]
+"""Neighbouring columns that one stretch of a fact covers, or that were not measured."""
 
 
 @dataclass
@@ -26,21 +17,21 @@ class Matrix:
     agent: str
     title: str
     releases: list[str]
-    """Newest first, which is where a narrow window begins."""
-    rows: list[tuple[Timeline, list[Bar]]]
+    """Oldest first."""
+    rows: list[tuple[History, list[Columns]]]
 
 
-def matrices(timelines: Iterable[Timeline]) -> Iterator[Matrix]:
+def matrices(histories: Iterable[History]) -> Iterator[Matrix]:
     """An agent with facts of its own comes where the first of them does."""
-    by_agent: dict[str, list[Timeline]] = {}
-    for timeline in sorted(timelines, key=lambda one: not one[0].entry.text.agent):
-        by_agent.setdefault(timeline[0].series.agent, []).append(timeline)
+    by_agent: dict[str, list[History]] = {}
+    for history in sorted(histories, key=lambda one: not one.entry.text.agent):
+        by_agent.setdefault(history.series.agent, []).append(history)
     for agent, own in by_agent.items():
-        measured = {release for timeline in own for one in timeline for release in one.span.releases}
-        releases = sorted(measured, key=lambda one: (release_order(one), one), reverse=True)
-        yield Matrix(agent, own[0][-1].agent_title, releases, [(one, _bars(one, releases)) for one in own])
+        measured = {release for history in own for one in history.stretches for release in one.releases}
+        releases = sorted(measured, key=lambda one: (release_order(one), one))
+        yield Matrix(agent, own[0].agent_title, releases, [(one, _columns(one, releases)) for one in own])
 
 
-def _bars(timeline: Timeline, releases: Sequence[str]) -> list[Bar]:
-    stretch_of = {release: stretch for stretch in timeline for release in stretch.span.releases}
-    return [Bar(stretch, list(covered)) for stretch, covered in groupby(releases, stretch_of.get)]
+def _columns(history: History, releases: Sequence[str]) -> list[Columns]:
+    stretch_of = {release: stretch for stretch in history.stretches for release in stretch.releases}
+    return stretches({release: stretch_of.get(release) for release in releases}, operator.is_)

@@ -7,14 +7,20 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from tuilab.report import across, markdown, phrases
-from tuilab.report.document import Documents, file_name
-from tuilab.report.site import captures, changes, data, markup
-from tuilab.report.site.gallery import exhibits
+from tuilab.report import agent_tables, markdown, phrases, screens
+from tuilab.report.changes import by_heading
+from tuilab.report.document import Documents, file_name, title
+from tuilab.report.site import addresses, captures, data, gallery, histories, markup, search
+from tuilab.report.site.answers import answers
+from tuilab.report.site.histories import History, Results
 from tuilab.report.site.matrix import matrices
-from tuilab.report.site.timelines import Stretch, fact_address, slug, timelines
+from tuilab.report.site.upgrades import upgrades
+from tuilab.report.stretches import Stretch
+from tuilab.results.result import QUESTIONS, FactText
 from tuilab.results.store import Entry
 from tuilab.states.reading import describe_state
+
+File = tuple[str, bytes]
 
 
 def _templates() -> Environment:
@@ -30,15 +36,21 @@ def _templates() -> Environment:
         "inline": markup.inline,
         "phrase": lambda text: markup.inline(markdown.phrase(text)),
         "screen": captures.screen_html,
+        "counted": markdown.counted,
+        "sentence": markdown.sentence,
     }
     templates.globals |= {
-        "contrasts": changes.contrasts,
-        "data_address": data.data_address,
+        "addresses": addresses,
+        "by_heading": by_heading,
         "describe_state": describe_state,
-        "fact_address": fact_address,
+        "opening_differences": histories.opening_differences,
+        "overall_outcome": histories.overall_outcome,
         "phrases": phrases,
         "rows_not_in": captures.rows_not_in,
-        "slug": slug,
+        "search": search,
+        "shown_options": gallery.shown_options,
+        "slug": addresses.slug,
+        "variant_title": screens.variant_title,
     }
     return templates
 
@@ -49,95 +61,94 @@ class Site:
     def __init__(self, book: Sequence[Entry], known: Container[str]) -> None:
         self._documents = Documents(book, known)
         self._book = self._documents.book
-        self._timelines = {entry.text.number: list(timelines(entry)) for entry in self._book}
-        self._exhibits = exhibits(self._book)
+        self._histories = {entry.text.number: list(histories.histories(entry)) for entry in self._book}
+        self._all_histories = [history for own in self._histories.values() for history in own]
+        self._screens = gallery.named_screens(self._book)
         self._templates = _templates()
-        self._links = {file_name(entry.text): f"../{fact_address(entry.text)}" for entry in self._book} | {
-            f"../screens/{name}.txt": f"../{exhibit.page}#{look.anchor}"
-            for exhibit in self._exhibits
-            for look in exhibit.looks
-            for name in look.saved
+        self._templates.globals["texts"] = {entry.text.number: entry.text for entry in self._book}
+        self._links = {file_name(entry.text): f"../{addresses.fact(entry.text)}" for entry in self._book} | {
+            f"../screens/{saved.name}.txt": f"../{screen.page}#{addresses.slug(stretch.releases[-1])}"
+            for screen in self._screens
+            for stretch in screen.stretches
+            for saved in stretch.by_release.values()
         }
 
     def files(self) -> dict[str, bytes]:
         static = {one.name: one.read_bytes() for one in (files(__package__) / "static").iterdir()}
-        pages = [*self._overviews(), *self._fact_pages(), *self._change_pages(), *self._screen_pages()]
-        return static | dict(pages) | dict(data.data_files(self._book, self._timelines))
+        pages = [
+            *self._overviews(),
+            *self._agent_pages(),
+            *self._fact_pages(),
+            *self._change_pages(),
+            *self._screen_pages(),
+        ]
+        return static | dict(pages) | dict(data.data_files(self._book, self._histories, self._screens))
 
-    def _page(self, address: str, template: str, **values: Any) -> tuple[str, bytes]:
+    def _page(self, address: str, template: str, **values: Any) -> File:
         root = "../" * address.count("/")
         return address, self._templates.get_template(template).render(values, root=root).encode()
 
-    def _stretches(self, entries: Sequence[Entry]) -> list[Stretch]:
-        return [one for entry in entries for line in self._timelines[entry.text.number] for one in line]
-
-    def _overviews(self) -> Iterator[tuple[str, bytes]]:
-        tables = list(matrices(line for lines in self._timelines.values() for line in lines))
-        outcomes = sorted({one for stretch in self._stretches(self._book) for one in stretch.outcomes})
-        yield self._page("index.html", "index.html", book=self._book, matrices=tables, outcomes=outcomes)
-        compared = [
-            (entry, found, _step_anchors(entry))
-            for entry in self._book
-            if not entry.text.agent and (found := across.comparisons(entry))
-        ]
-        yield self._page("agents.html", "agents.html", compared=compared, legend=across.LEGEND)
+    def _overviews(self) -> Iterator[File]:
+        outcomes = sorted({phrases.outcome_word(result) for entry in self._book for result in entry.results})
+        tables = list(matrices(self._all_histories))
+        yield self._page("index.html", "facts.html", book=self._book, matrices=tables, outcomes=outcomes)
+        yield self._page("terms.html", "terms.html")
         yield self._page("data.html", "data.html", book=self._book)
 
-    def _fact_pages(self) -> Iterator[tuple[str, bytes]]:
-        for entry in self._book:
-            stretches = self._stretches([entry])
-            yield self._fact_page(entry, [stretch for stretch in stretches if stretch.is_newest])
-            for stretch in (stretch for stretch in stretches if not stretch.is_newest):
-                yield self._fact_page(Entry(entry.text, list(stretch.span.results)), [stretch])
+    def _agent_pages(self) -> Iterator[File]:
+        titles = {history.series.agent: history.agent_title for history in self._all_histories}
+        agents = dict(sorted(titles.items(), key=lambda item: item[1].lower()))
+        compared = [
+            (entry.text, tables)
+            for entry in self._book
+            if not entry.text.agent and (tables := agent_tables.agent_tables(entry))
+        ]
+        yield self._page("agents.html", "keys.html", compared=compared, agents=agents)
+        yield self._page("how-to.html", "how_to.html", agents=agents, questions=QUESTIONS)
+        for agent, found in answers(self._book).items():
+            values = {"agents": agents, "questions": QUESTIONS, "prose": self._prose}
+            yield self._page(addresses.agent(agent), "answers.html", agent=agent, answers=found, **values)
 
-    def _fact_page(self, entry: Entry, shown: list[Stretch]) -> tuple[str, bytes]:
+    def _prose(self, text: FactText, prose: str) -> Markup:
+        return markup.fragment(self._documents.prose(text, prose), self._links)
+
+    def _fact_pages(self) -> Iterator[File]:
+        for entry in self._book:
+            every = [
+                (history, one) for history in self._histories[entry.text.number] for one in history.stretches
+            ]
+            yield self._fact_page(
+                entry, [(history, one) for history, one in every if history.is_current(one)]
+            )
+            for history, stretch in every:
+                if not history.is_current(stretch):
+                    yield self._fact_page(Entry(entry.text, list(stretch.newest)), [(history, stretch)])
+
+    def _fact_page(self, entry: Entry, shown: list[tuple[History, Stretch[Results]]]) -> File:
+        history, stretch = shown[0]
+        quotes = captures.quotes(
+            screen for _, one in shown for result in one.newest for screen in result.screens
+        )
         return self._page(
-            shown[0].page,
+            history.page(stretch),
             "fact.html",
             text=entry.text,
-            article=markup.article(self._documents.fact(entry), self._links, _quotes(shown)),
-            timelines=self._timelines[entry.text.number],
+            heading=title(entry),
+            article=markup.article(self._documents.fact(entry), self._links, quotes),
+            histories=self._histories[entry.text.number],
             shown=shown,
-            anchors=_step_anchors(entry),
         )
 
-    def _change_pages(self) -> Iterator[tuple[str, bytes]]:
-        by_agent = changes.changes_by_release(self._stretches(self._book))
-        yield self._page("changes.html", "changes.html", by_agent=by_agent)
-        for releases in by_agent.values():
-            for release, stretches in releases.items():
-                yield self._page(
-                    stretches[0].change_page, "change.html", release=release, stretches=stretches
-                )
+    def _change_pages(self) -> Iterator[File]:
+        every = [(one, one.one_by_one()) for one in upgrades(self._all_histories)]
+        yield self._page("changes.html", "changes.html", every=every)
+        for own, one_by_one in every:
+            yield self._page(addresses.chooser(own.series), "compare.html", own=own)
+            for upgrade in one_by_one:
+                address = addresses.upgrade(own.series, upgrade.release)
+                yield self._page(address, "upgrade.html", own=own, upgrade=upgrade)
 
-    def _screen_pages(self) -> Iterator[tuple[str, bytes]]:
-        texts = {entry.text.number: entry.text for entry in self._book}
-        yield self._page("screens.html", "screens.html", exhibits=self._exhibits)
-        for exhibit in self._exhibits:
-            yield self._page(exhibit.page, "screen.html", exhibit=exhibit, texts=texts)
-
-
-class _Anchors(dict[int, str]):
-    """By identity: two steps may be equal."""
-
-    def of(self, step: object) -> str:
-        return self[id(step)]
-
-
-def _step_anchors(entry: Entry) -> _Anchors:
-    return _Anchors(
-        (id(step), slug(result.agent, result.case_id, str(number)))
-        for results in entry.newest().values()
-        for result in results
-        for number, step in enumerate(result.steps, 1)
-    )
-
-
-def _quotes(stretches: Sequence[Stretch]) -> dict[str, Markup]:
-    """The excerpts that a document quotes, in colour."""
-    screens = (screen for one in stretches for result in one.span.results for screen in result.screens)
-    return {
-        screen.excerpt: captures.screen_html(screen.capture, rows)
-        for screen in screens
-        if screen.excerpt and (rows := captures.rows_of_excerpt(screen.capture, screen.excerpt))
-    }
+    def _screen_pages(self) -> Iterator[File]:
+        yield self._page("screens.html", "screens.html", screens=self._screens)
+        for screen in self._screens:
+            yield self._page(screen.page, "screen.html", named=screen)

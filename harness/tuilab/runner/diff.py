@@ -1,16 +1,19 @@
-"""The two sides of a diff, and how their results pair up."""
+"""Gathers the two sides of a diff, measures what they lack, and pairs their results."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from tuilab.agents.registry import split_agent
 from tuilab.errors import UsageError
 from tuilab.install.releases import one_release, release_order
-from tuilab.results.compare import Difference, differences
 from tuilab.results.result import Result
+from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.plan import Planner
-from tuilab.runner.run_folder import open_run
+from tuilab.runner.pool import Pool
+from tuilab.runner.run import run_into
+from tuilab.runner.run_folder import fingerprint, open_run, run_folder
 
 
 @dataclass
@@ -19,6 +22,11 @@ class Side:
     results: list[Result]
     release: str = ""
     """As `--agent` takes it, for a side that is no run."""
+    missing: list[Measurement] = field(default_factory=list)
+
+    def measure_missing(self, catalog: Catalog, pool: Pool, report: Callable[[Result, bool], None]) -> None:
+        with run_folder(catalog.root, None, fingerprint(self.missing, 1)) as store:
+            self.results += store.in_full(run_into(store, catalog, self.missing, pool, 1, report))
 
 
 @dataclass
@@ -26,22 +34,39 @@ class Pairing:
     pairs: list[tuple[Result, Result]]
     unpaired: list[Result]
 
-    def differing(self) -> list[tuple[Result, list[Difference]]]:
+    def comparable(self) -> list[tuple[Result, Result]]:
         # A case that could not be run has not been shown to differ.
-        measured = [(old, new) for old, new in self.pairs if "error" not in (old.outcome, new.outcome)]
-        return [(new, found) for old, new in measured if (found := differences(old, new))]
+        return [(old, new) for old, new in self.pairs if "error" not in (old.outcome, new.outcome)]
 
     def errors(self) -> list[Result]:
         return [result for pair in self.pairs for result in pair if result.outcome == "error"]
 
 
-def open_side(catalog: Catalog, argument: str) -> Side:
+def open_sides(catalog: Catalog, a: str, b: str, facts: Sequence[str]) -> tuple[Side, Side]:
+    """A release lacks the named cases that it has no result for, or with no results, the other side's."""
+    sides = _open_side(catalog, a), _open_side(catalog, b)
+    for side in sides:
+        side.results = list(map(catalog.settings.comparable, side.results))
+    if facts:
+        wanted = {(scenario.fact.number, case.id) for scenario, case in catalog.select(facts)}
+        for side in sides:
+            side.results = [result for result in side.results if (result.fact, result.case_id) in wanted]
+    for side, other in (sides, sides[::-1]):
+        if side.release and (facts or not side.results):
+            accepted = {(result.fact, result.case_id) for result in side.results}
+            selection = catalog.select(facts or sorted({result.fact for result in other.results}))
+            lacking = [(one, case) for one, case in selection if (one.fact.number, case.id) not in accepted]
+            side.missing = Planner(catalog, [side.release]).plan(lacking)
+    return sides
+
+
+def _open_side(catalog: Catalog, argument: str) -> Side:
     """A run's folder, or the accepted results of `NAME@RELEASE`."""
-    if Path(argument).is_dir() or "@" not in argument:
+    name, at, release = split_agent(argument)
+    if Path(argument).is_dir() or not at:
         return Side(
             argument, [result for entry in open_run(Path(argument)).entries() for result in entry.results]
         )
-    name, _, release = argument.rpartition("@")
     adapter = Planner(catalog).adapter(name)
     release = one_release(adapter, release)
     accepted = {
