@@ -2,50 +2,72 @@ import os
 import platform
 import random
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
 from bench.terminal import table
-from bench.terminal.contenders import NAMES, Contender, install_peers
+from bench.terminal.contenders import NAMES, OWN, Contender, install_peers
+from bench.terminal.suite import SUITES, run_suite
 from bench.terminal.workloads import WORKLOADS, flood_in_tmux_alone
 from tuilab.terminal.enclosure import chosen_level, tmux_version
 
 LAUNCHES_PER_ROUND = 3
+# Seconds between launches, in which a test would use its terminal.
+PAUSE = 0.1
 SLOW_FLOOD = 3.0
+# These take seconds for each contender, and vary little.
+MOST_ROUNDS = {"seen": 2, "torn": 1, "still": 1, "spinner": 1}
+WORKS = ("launch", *WORKLOADS, "suite")
 
 
 @click.command()
-@click.option("--rounds", type=click.IntRange(1), default=5, show_default=True)
-@click.option("--work", multiple=True, type=click.Choice(["launch", *WORKLOADS]), help="Only this work.")
-@click.option("--peer", multiple=True, type=click.Choice(NAMES[1:]), help="Only this peer.")
-def main(rounds: int, work: tuple[str, ...], peer: tuple[str, ...]) -> None:
+@click.option("--rounds", type=click.IntRange(1), default=4, show_default=True)
+@click.option("--tests", type=click.IntRange(1), default=200, show_default=True, help="In the suite.")
+@click.option("--work", multiple=True, type=click.Choice(WORKS), help="Only this work.")
+@click.option("--peer", multiple=True, type=click.Choice(NAMES[len(OWN) :]), help="Only this peer.")
+def main(rounds: int, tests: int, work: tuple[str, ...], peer: tuple[str, ...]) -> None:
     """Measure Terminal and its peers in turn, in a new order each round, and print medians and ratios."""
     install_peers()
-    names = ["tuilab", *(peer or NAMES[1:])]
-    samples: table.Samples = {each: {name: [] for name in names} for each in work or ("launch", *WORKLOADS)}
+    names, works = [*OWN, *peer] if peer else NAMES, work or WORKS
     load = os.getloadavg()[0]
+    with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
+        samples = side_by_side([each for each in works if each != "suite"], names, rounds, Path(scratch))
+        for name in (name for name in names if name in SUITES and "suite" in works):
+            click.echo(f"{tests} small tests on {name}", err=True)
+            for each, seconds in zip(
+                ("suite", "suite CPU"), run_suite(name, tests, Path(scratch)), strict=True
+            ):
+                samples.setdefault(each, {})[name] = [seconds]
+    click.echo(
+        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {load:.1f} at the start; "
+        f"Python {platform.python_version()}, tmux {tmux_version()}, containment: {chosen_level()}; "
+        f"{rounds} rounds, {tests} small tests\n\n{table.figures(samples)}\n\n{table.ratios(samples)}"
+    )
+
+
+def side_by_side(works: list[str], names: list[str], rounds: int, scratch: Path) -> table.Samples:
+    samples: table.Samples = {work: {name: [] for name in names} for work in works}
+    if not works:
+        return samples
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir="/tmp")))
         contenders = [Contender(name, scratch) for name in names]
         for contender in contenders:
             stack.callback(contender.end)
             # What a library does once per process is left out, as its import is.
-            contender.start()
-            contender.ask("close")
+            for _ in range(2):
+                contender.start()
+                contender.ask("close")
         for number in range(rounds):
             click.echo(f"round {number + 1} of {rounds}", err=True)
-            for each, by_name in samples.items():
+            for work in (work for work in works if number < MOST_ROUNDS.get(work, rounds)):
                 for contender in random.sample(contenders, len(contenders)):
-                    by_name[contender.name] += measure(each, contender, by_name[contender.name])
-                if each == "flood":
-                    by_name.setdefault(table.ALONE, []).append(flood_in_tmux_alone(scratch))
-    click.echo(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {load:.1f} at the start; "
-        f"Python {platform.python_version()}, tmux {tmux_version()}, containment: {chosen_level()}; "
-        f"{rounds} rounds\n\n{table.figures(samples)}\n\n{table.targets(samples)}"
-    )
+                    samples[work][contender.name] += measure(work, contender, samples[work][contender.name])
+                if work == "flood":
+                    samples[work].setdefault(table.ALONE, []).append(flood_in_tmux_alone(scratch))
+    return samples
 
 
 def measure(work: str, contender: Contender, earlier: list[float]) -> list[float]:
@@ -55,6 +77,7 @@ def measure(work: str, contender: Contender, earlier: list[float]) -> list[float
     for _ in range(LAUNCHES_PER_ROUND if work == "launch" else 1):
         seconds = contender.start()
         try:
+            time.sleep(PAUSE)
             found += [seconds * 1000] if work == "launch" else WORKLOADS[work](contender)
         finally:
             contender.ask("close")

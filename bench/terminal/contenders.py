@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,12 @@ from bench.terminal.drivers import DRIVERS
 
 HERE = Path(__file__).parent
 PEERS = platformdirs.user_cache_path("tuilab-bench")
-PYTHON_PEERS = ["pexpect==4.9.0", "pyte==0.8.2", "libtmux==0.62.0", "tuiwright==0.2.1"]
-NPM_PEERS = ["tuistory@0.11.0", "@microsoft/tui-test@0.0.2"]
-NAMES = [*DRIVERS, "tuistory", "tui-test"]
+PYTHON_PEERS = ["pexpect==4.9.0", "pyte==0.8.2", "libtmux==0.62.0", "tuiwright==0.2.1", "tui-test==0.1.1"]
+# The small tests run on the same pytest on both sides.
+PYTHON_PEERS.append(f"pytest=={version('pytest')}")
+NPM_PEERS = ["tuistory@0.11.0"]
+NAMES = [*DRIVERS, "tuistory"]
+OWN = [name for name in NAMES if name.startswith("tuilab")]
 SUBJECT = [sys.executable, "-I", str(HERE / "subject.py")]
 
 
@@ -26,7 +30,7 @@ def install_peers() -> None:
     if stamp.exists() and stamp.read_text() == wanted:
         return
     if not shutil.which("npm"):
-        raise click.ClickException("two of the peers come from npm, which is not on PATH")
+        raise click.ClickException("one of the peers comes from npm, which is not on PATH")
     click.echo(f"installing the peers in {PEERS}", err=True)
     for command in (
         [sys.executable, "-m", "venv", "--clear", f"{PEERS}/venv"],
@@ -38,17 +42,25 @@ def install_peers() -> None:
     stamp.write_text(wanted)
 
 
+def python_of(name: str) -> str:
+    return sys.executable if name in OWN else f"{PEERS}/venv/bin/python"
+
+
+def environment(scratch: Path) -> dict[str, str]:
+    return {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": str(scratch), "TMPDIR": str(scratch)}
+
+
 class Contender:
     def __init__(self, name: str, scratch: Path) -> None:
-        python = sys.executable if name == "tuilab" else f"{PEERS}/venv/bin/python"
-        in_python = [python, "-I", f"{HERE}/drivers.py", name]
+        in_python = [python_of(name), "-I", f"{HERE}/drivers.py", name]
         self.name = name
         self.process = subprocess.Popen(
             in_python if name in DRIVERS else ["node", f"{HERE}/drivers.mjs", name, str(PEERS)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env={"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "HOME": str(scratch), "TMPDIR": str(scratch)},
+            env=environment(scratch),
+            cwd=scratch,
         )
         self._presses = 0
 

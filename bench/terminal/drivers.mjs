@@ -19,18 +19,6 @@ const drivers = {
       close: () => session.close(),
     };
   },
-  async "tui-test"() {
-    const { spawn } = await load("@microsoft/tui-test/lib/terminal/term.js");
-    let terminal;
-    return {
-      async start([file, ...args]) {
-        terminal = await spawn({ program: { file, args }, ...size, env: process.env }, false);
-      },
-      press: (key) => terminal.write(key),
-      wait: (text, timeout) => terminal.getByText(text).resolve(timeout),
-      close: () => terminal.kill(),
-    };
-  },
 };
 
 const driver = await drivers[name]();

@@ -1,6 +1,6 @@
 """One Python contender, in a process of its own: `drivers.py NAME`.
 
-Requests and answers are lines of JSON. `drivers.mjs` speaks the same protocol for the npm contenders.
+Requests and answers are lines of JSON. `drivers.mjs` speaks the same protocol for the npm contender.
 Each contender imports its library when it is made, because they live in different environments.
 """
 
@@ -15,13 +15,15 @@ COLUMNS, ROWS = 100, 30
 
 
 class Tuilab:
+    kind = "tmux"
+
     def __init__(self) -> None:
         from tuilab.terminal.terminal import Terminal
 
         self.make = Terminal
 
     def start(self, command: list[str]) -> None:
-        self.terminal = self.make(command, size=(COLUMNS, ROWS))
+        self.terminal = self.make(command, size=(COLUMNS, ROWS), terminal=self.kind)
 
     def press(self, key: str) -> None:
         self.terminal.press(key)
@@ -33,6 +35,44 @@ class Tuilab:
 
     def close(self) -> None:
         self.terminal.close()
+
+
+class TuilabOnPty(Tuilab):
+    kind = "pty"
+
+
+class TuiTestLocator:
+    def __init__(self) -> None:
+        import tui_test  # type: ignore[import-not-found]
+
+        self.library, self.run = tui_test, asyncio.new_event_loop().run_until_complete
+
+    def start(self, command: list[str]) -> None:
+        self.session = self.library.TuiTest.ephemeral()
+        self.run(self.session.run(*command, cols=COLUMNS, rows=ROWS))
+
+    def press(self, key: str) -> None:
+        self.run(self.session.press(key))
+
+    def wait(self, text: str, timeout: float) -> bool:
+        with suppress(self.library.TuiTestError):
+            return bool(self.run(self.session.get_by_text(text).wait(timeout=round(1000 * timeout))))
+        return False
+
+    def close(self) -> None:
+        self.run(self.session.close())
+
+
+class TuiTestLoop(TuiTestLocator):
+    def wait(self, text: str, timeout: float) -> bool:
+        async def look() -> bool:
+            deadline = time.monotonic() + timeout
+            while text not in await self.session.text():
+                if time.monotonic() > deadline:
+                    return False
+            return True
+
+        return bool(self.run(look()))
 
 
 class PexpectWithPyte:
@@ -128,6 +168,9 @@ class Tuiwright:
 
 DRIVERS: dict[str, type] = {
     "tuilab": Tuilab,
+    "tuilab, pty": TuilabOnPty,
+    "tui-test, text() in a loop": TuiTestLoop,
+    "tui-test, locator": TuiTestLocator,
     "pexpect + pyte": PexpectWithPyte,
     "libtmux, tight loop": LibtmuxTightLoop,
     "libtmux, retry_until": Libtmux,

@@ -1,4 +1,4 @@
-"""The samples as two Markdown tables: every figure, and tuilab's ratio to each target."""
+"""The samples as two Markdown tables: every figure, and tuilab's against the best peer's."""
 
 import statistics
 from collections.abc import Iterable, Iterator
@@ -15,6 +15,8 @@ HEADINGS = {
     "torn": "half-drawn frames seen",
     "still": "CPU, still screen, %",
     "spinner": "CPU, spinner, %",
+    "suite": "small tests, s",
+    "suite CPU": "small tests, CPU s",
 }
 COUNTS = ("seen", "torn")
 
@@ -26,29 +28,18 @@ def figures(samples: Samples) -> str:
     return _markdown(["contender", *(HEADINGS[work] for work in works)], rows)
 
 
-def targets(samples: Samples) -> str:
-    rows = ([target, result, "yes" if met else "**no**"] for target, result, met in _verdicts(samples))
-    return _markdown(["target", "measured", "met"], rows)
+def ratios(samples: Samples) -> str:
+    own = [name for name in next(iter(samples.values())) if name.startswith("tuilab")]
+    headings = ["work", "best peer", *(f"{name}, as a multiple of it" for name in own)]
+    return _markdown(headings, _ratios(samples, own))
 
 
-def _verdicts(samples: Samples) -> Iterator[tuple[str, str, bool]]:
-    for work, by_name in samples.items():
-        if work in COUNTS:
-            wanted = "all 20 ms screens are seen" if work == "seen" else "no half-drawn frame is seen"
-            yield wanted, _figure(work, by_name["tuilab"]), set(by_name["tuilab"]) == {work == "seen"}
-            continue
-        others = {name: statistics.median(values) for name, values in by_name.items()}
-        own = others.pop("tuilab")
-        if alone := others.pop(ALONE, None):
-            yield "flood within 1.2x of tmux alone", f"{own / alone:.2f}x", own <= 1.2 * alone
-        for rank, name in enumerate(sorted(others, key=others.__getitem__)):
-            if work == "key":
-                factor, ratio = 2 if name == "pexpect + pyte" else 10, others[name] / own
-                yield f"key {factor}x faster than {name}", f"{ratio:.1f}x", ratio >= factor
-            elif rank == 0:
-                limit, ratio = {"launch": 2, "spinner": 0.5}.get(work, 1), own / others[name]
-                target = f"{HEADINGS[work].rpartition(',')[0]}: at most {limit}x the best peer ({name})"
-                yield target, f"{ratio:.2f}x", ratio <= limit
+def _ratios(samples: Samples, own: list[str]) -> Iterator[list[str]]:
+    for work in (work for work in HEADINGS if work in samples and work not in COUNTS):
+        medians = {name: statistics.median(values) for name, values in samples[work].items() if values}
+        if peers := medians.keys() - {*own, ALONE}:
+            best = min(peers, key=medians.__getitem__)
+            yield [HEADINGS[work], best, *(f"{medians[name] / medians[best]:.2f}" for name in own)]
 
 
 def _figure(work: str, values: list[float] | None) -> str:

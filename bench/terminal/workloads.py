@@ -24,7 +24,7 @@ def flood(contender: Contender) -> list[float]:
 
 
 def sightings(key: str) -> Callable[[Contender], list[float]]:
-    return lambda contender: [contender.sees(key, 0.15) is not None for _ in range(FRAMES_PER_ROUND)]
+    return lambda contender: [contender.sees(key, 0.12) is not None for _ in range(FRAMES_PER_ROUND)]
 
 
 def cpu_while(key: str) -> Callable[[Contender], list[float]]:
