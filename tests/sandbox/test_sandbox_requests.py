@@ -13,6 +13,7 @@ import pytest
 from terminal.terminal_support import eventually
 
 from tuilab.errors import TuilabError, UsageError
+from tuilab.sandbox import forker
 from tuilab.sandbox.launch import Level
 from tuilab.sandbox.sandbox import Sandbox
 from tuilab.terminal.enclosure import Enclosure
@@ -171,3 +172,22 @@ def test_an_enclosure_starts_a_server_for_each_configuration_that_is_asked_for(l
         assert enclosure.tmux("").control.run("show -gv status") == [b"on\n"]
         assert enclosure.tmux() is enclosure.tmux()
         assert enclosure.processes() == []
+
+
+def test_a_new_sandbox_inherits_what_the_harness_has_now():
+    with Sandbox() as earlier:
+        umask = os.umask(0o057)
+        try:
+            with Sandbox() as later:
+                assert shell(later, "umask") == "0057"
+        finally:
+            os.umask(umask)
+        assert int(shell(earlier, "umask"), 8) == umask
+
+
+def test_sandboxes_survive_the_forker_and_a_new_one_takes_its_place(sandbox):
+    forker._current.process.kill()
+    forker._current.process.wait()
+    assert shell(sandbox, "echo alive") == "alive"
+    with Sandbox() as later:
+        assert shell(later, "echo new") == "new"

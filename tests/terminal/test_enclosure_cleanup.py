@@ -83,6 +83,14 @@ def harness_with_family():
                 leftover.kill()
 
 
+def launcher_of(root, harness_pid=None):
+    """The grandchild of the harness above the sandbox's programs."""
+    forkers = psutil.Process(harness_pid).children()
+    above = {parent for process in started_in([root]) for parent in process.parents()}
+    (launcher,) = {one for one in above if one.parent() in forkers}
+    return launcher
+
+
 def test_close_ends_every_process_and_removes_every_file(level):
     with Terminal(FAMILY) as terminal:
         enclosure = terminal.enclosure
@@ -137,8 +145,7 @@ def test_a_kill_at_any_moment_leaves_nothing(level, kills):
 def test_close_still_ends_the_programs_after_the_launcher_was_killed(level):
     with Terminal(FAMILY) as terminal:
         family = family_in(terminal.enclosure)
-        (launcher,) = set(psutil.Process().children()) & set(started_in([terminal.enclosure.root]))
-        launcher.kill()
+        launcher_of(terminal.enclosure.root).kill()
     assert eventually(lambda: not alive(family) and not started_in([terminal.enclosure.root]))
     assert not terminal.enclosure.root.exists()
 
@@ -157,8 +164,7 @@ def test_the_next_run_sweeps_what_a_killed_run_left_and_spares_a_live_one():
 
 def test_a_sweep_ends_the_programs_of_a_run_killed_together_with_its_launcher(level):
     with harness_with_family() as (process, root, family):
-        (launcher,) = set(psutil.Process(process.pid).children()) & set(started_in([root]))
-        launcher.kill()
+        launcher_of(root, process.pid).kill()
         process.kill()
         assert eventually(lambda: sweep_abandoned() or not root.exists())
         assert eventually(lambda: not alive(family) and not started_in([root]))

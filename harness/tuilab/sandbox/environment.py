@@ -31,11 +31,12 @@ def system_path() -> str:
     return ":".join([SYSTEM_PATH, *(f"{profile}/bin" for profile in PROFILES if Path(profile).is_dir())])
 
 
-def own_environment(root: Path) -> dict[str, str]:
-    """For tuilab's own helpers."""
+def own_environment(root: Path | None = None) -> dict[str, str]:
+    """For tuilab's own helpers, in the sandbox at `root` or in none."""
     # Some builds of Python and other tools find their libraries only through this.
     inherited = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
-    return inherited | {"PATH": system_path(), "LANG": LOCALE, "HOME": str(root), VARIABLE: str(root)}
+    place = {"HOME": str(root), VARIABLE: str(root)} if root else {}
+    return inherited | place | {"PATH": system_path(), "LANG": LOCALE}
 
 
 def proxy_environment(port: int) -> dict[str, str]:

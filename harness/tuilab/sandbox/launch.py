@@ -4,7 +4,6 @@ import marshal
 import os
 import select
 import socket
-import subprocess
 import weakref
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,12 +13,11 @@ from pathlib import Path
 import psutil
 
 from tuilab.errors import TuilabError
-from tuilab.sandbox.environment import own_environment
 from tuilab.sandbox.folders import make_root
+from tuilab.sandbox.forker import fork_launcher
 from tuilab.sandbox.inside import wire
 from tuilab.sandbox.inside.marked import MarkedProcesses
 from tuilab.sandbox.inside.removal import remove_root
-from tuilab.sandbox.interpreter import inside_command
 
 
 class Level(StrEnum):
@@ -46,12 +44,10 @@ class Launch:
         self.root, lock = make_root()
         self._unlock = weakref.finalize(self, os.close, lock)
         self._lifeline, far_lifeline = socket.socketpair()
-        self._process: subprocess.Popen[bytes] | None = None
         _launches.add(self)
         try:
             with far_lifeline:
                 far_lifeline.setblocking(True)  # whatever `socket.setdefaulttimeout` says
-                descriptors = {"lifeline": far_lifeline.fileno(), "lock": lock}
                 order = {
                     "level": level.value,
                     "root": str(self.root),
@@ -59,32 +55,24 @@ class Launch:
                     "offline": offline,
                     "libraries": [str(Path(psutil.__file__).parent.parent)],
                 }
-                self._process = subprocess.Popen(
-                    inside_command("launcher", marshal.dumps(order | descriptors).hex()),
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,
-                    pass_fds=list(descriptors.values()),
-                    env=own_environment(self.root),
-                    cwd="/",
-                    # Out of reach of Ctrl+C, and of a kill of the harness's process group.
-                    start_new_session=True,
-                )
-            self.pid = self._process.pid
+                self._lifeline.settimeout(wire.PATIENCE)
+                self._lifeline.sendall(marshal.dumps(order))
+                fork_launcher(far_lifeline, lock)
+                self.pid = int(self._receive(wire.PID_WIDTH))
+            self._process = psutil.Process(self.pid)
             self.marked = MarkedProcesses(str(self.root), self.pid)
-            self._await_ready()
+            if (message := self._receive(4096)) != wire.READY:
+                reason = message.strip(wire.ENDED).decode(errors="replace")
+                raise LevelUnavailable(reason or "the launcher died")
         except BaseException:
             self.release()
             raise
 
-    def _await_ready(self) -> None:
-        self._lifeline.settimeout(wire.PATIENCE)
+    def _receive(self, size: int) -> bytes:
         try:
-            message = self._lifeline.recv(4096)
+            return self._lifeline.recv(size)
         except OSError as error:
             raise TuilabError(f"the launcher did not start: {error}") from None
-        if message != wire.READY:
-            raise LevelUnavailable(message.strip(wire.ENDED).decode(errors="replace") or "the launcher died")
 
     def ask(self, *request: object, descriptors: Sequence[int] = ()) -> tuple[object, list[int]]:
         """Call a method of `inside.server.Server`. Gives its result, and the descriptors that it sent."""
@@ -118,15 +106,15 @@ class Launch:
                 return
         # Somebody killed the launcher, or it hangs.
         self.marked.end()
-        if self._process:
+        with suppress(psutil.Error):
             self._process.kill()
 
     def release(self) -> None:
-        """Let go of the launcher, which then removes the folder."""
-        self.drop_descriptors()
-        if self._process:
-            self._process.wait()
-        remove_root(str(self.root))
+        """Remove the folder, and let go of the launcher, which would remove it if this were cut short."""
+        try:
+            remove_root(str(self.root))
+        finally:
+            self.drop_descriptors()
 
     def close(self) -> None:
         self.end_processes()

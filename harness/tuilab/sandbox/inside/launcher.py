@@ -12,7 +12,7 @@ import sys
 from . import marks
 from .removal import remove_root
 from .server import Server
-from .wire import ENDED
+from .wire import ENDED, PID_WIDTH
 
 
 class Order:
@@ -22,27 +22,25 @@ class Order:
     root: str
     isolated: bool
     offline: bool
-    lifeline: int
-    lock: int
     libraries: list[str]
 
 
-def main(encoded_order: str) -> None:
+def run(descriptor: int) -> None:
+    """The order is already waiting on the lifeline."""
+    # Out of reach of what is sent to the forker's process group.
+    os.setsid()
+    lifeline = _socket.socket(fileno=descriptor)
     order = Order()
-    vars(order).update(marshal.loads(bytes.fromhex(encoded_order)))
-    for descriptor in (order.lifeline, order.lock):
-        os.set_inheritable(descriptor, False)
-    # A CI runner that signals a whole process tree must not stop the clean-up.
-    for number in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
-        _signal.signal(number, lambda *_: None)
+    vars(order).update(marshal.loads(lifeline.recv(1 << 16)))
+    os.environ[marks.VARIABLE] = order.root
     _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)
     contain = {"namespaces": in_namespaces, "subreaper": as_subreaper, "portable": by_marker}[order.level]
-    lifeline = _socket.socket(fileno=order.lifeline)
     if order.isolated and os.geteuid() == 0 and sys.platform == "linux":
         from . import linux
 
         linux.obey_file_modes()
     try:
+        lifeline.send(b"%*d" % (PID_WIDTH, os.getpid()))
         contain(order, lifeline)
     except OSError as error:
         complain(lifeline, error)
@@ -55,7 +53,6 @@ def main(encoded_order: str) -> None:
         except ConnectionError:
             pass
         remove_root(order.root)
-    os._exit(0)
 
 
 def in_namespaces(order: Order, lifeline: _socket.socket) -> None:

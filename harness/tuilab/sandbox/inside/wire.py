@@ -13,6 +13,7 @@ READY = b"ready"
 REQUEST = b"r"
 CLOSE = b"c"
 ENDED = b"\0"
+PID_WIDTH = 10
 PATIENCE = 30.0
 MOST_DESCRIPTORS = 8
 
