@@ -30,7 +30,7 @@ lint: ## The static checks alone
 
 # Exit status 1 means that an agent differs, which is what `accept` is there to record or refuse.
 facts: ## Measure every fact on each accepted release, and accept the run
-	@$(PREPARE) run
+	@$(PREPARE) facts
 	@$(WITH_VENV) tuilab run --every-release --out .tuilab/facts $(ARGS) || [ $$? -eq 1 ]
 	@$(WITH_VENV) tuilab accept .tuilab/facts
 
@@ -43,7 +43,7 @@ picture: site ## Photograph the site for the README, into docs/
 	@$(WITH_VENV) python scripts/picture.py site docs
 
 soak: ## The long tests, and then the edges
-	@$(PREPARE) test
+	@$(PREPARE) soak
 	@$(WITH_VENV) pytest -m soak $(ARGS)
 	@$(MAKE) --no-print-directory edges ARGS=
 

@@ -29,6 +29,7 @@ class Needs(NamedTuple):
     programs: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
     """The tests that use these are skipped without them."""
+    every_agent: bool = False
 
 
 TARGETS = {
@@ -37,9 +38,14 @@ TARGETS = {
     "lint": Needs("[dev]"),
     "bench": Needs("[dev]", ("tmux", "npm")),
     "edges": Needs(programs=("npm", "git")),
+    "facts": Needs(programs=("tmux", "npm"), every_agent=True),
     "picture": Needs("[dev]", ("chromium",)),
     "test": Needs("[dev]", ("tmux", "npm", "git"), ("less", "vim", "htop", "chromium", "actionlint")),
 }
+TARGETS["soak"] = TARGETS["test"]._replace(every_agent=True)
+# What the most demanding of the agents run on.
+NODE, PYTHON = (24, 15), (3, 12)
+PYTHONS = ("python3.15", "python3.14", "python3.13", "python3.12")
 
 
 class Manager(NamedTuple):
@@ -103,14 +109,33 @@ def install(programs: list[str]) -> str:
     return " && ".join(commands)
 
 
-def install_from_conda_forge(program: str, venv: Path) -> None:
+def install_from_conda_forge(package: str, programs: list[str], venv: Path) -> bool:
     conda = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
-    prefix, link = venv / "programs" / program, venv / "bin" / program
-    if conda and succeeds(
-        conda, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", program
+    prefix, channel = venv / "programs" / programs[0], ["--override-channels", "-c", "conda-forge"]
+    if not (conda and succeeds(conda, "create", "-qy", "-p", prefix, *channel, package)):
+        return False
+    for program in programs:
+        (venv / "bin" / program).unlink(missing_ok=True)
+        (venv / "bin" / program).symlink_to(prefix / "bin" / program)
+    return True
+
+
+def prepare_runtimes(venv: Path) -> None:
+    is_recent = "const [a, b] = process.versions.node.split('.'); process.exit(+(1000 * a + +b < %d))"
+    node = ".".join(map(str, NODE))
+    if not succeeds("node", "-e", is_recent % (1000 * NODE[0] + NODE[1]), quiet=True) and not (
+        install_from_conda_forge(f"nodejs>={node},<{NODE[0] + 1}", ["node", "npm"], venv)
     ):
-        link.unlink(missing_ok=True)
-        link.symlink_to(prefix / "bin" / program)
+        say(f"Some agents need Node.js {node} or newer, and will not run. Put it on PATH.")
+    python = ".".join(map(str, PYTHON))
+    if not any(is_python(one, PYTHON) for one in ("python", *PYTHONS)) and not (
+        install_from_conda_forge(f"python={python}", [f"python{python}"], venv)
+    ):
+        say(f"Some agents need Python {python} or newer, and will not run. Put it on PATH.")
+
+
+def is_python(program: str, oldest: tuple[int, int]) -> bool:
+    return succeeds(program, "-c", f"import sys; sys.exit(sys.version_info < {oldest})", quiet=True)
 
 
 def prepare_programs(needs: Needs, venv: Path) -> None:
@@ -121,14 +146,14 @@ def prepare_programs(needs: Needs, venv: Path) -> None:
     for program in (program for program in needs.optional if not find(program)):
         advice = install([program])
         if program == "actionlint" and not find(program):
-            install_from_conda_forge(program, venv)
+            install_from_conda_forge(program, [program], venv)
         if not find(program):
             say(f"The tests that need {program} will be skipped. To run them:\n  {advice}")
 
 
 def recent_python() -> str:
-    for python in (sys.executable, "python3.15", "python3.14", "python3.13", "python3.12", "python3.11"):
-        if succeeds(python, "-c", "import sys; sys.exit(sys.version_info < (3, 11))", quiet=True):
+    for python in (sys.executable, *PYTHONS, "python3.11"):
+        if is_python(python, (3, 11)):
             return python
     sys.exit("tuilab needs Python 3.11 or newer. Install it, then: make PYTHON=/path/to/python3 TARGET")
 
@@ -160,6 +185,8 @@ def prepare_packages(extras: str, venv: Path) -> None:
 def main(venv: Path, needs: Needs) -> None:
     os.environ["PATH"] = f"{venv / 'bin'}{os.pathsep}{os.environ['PATH']}"
     prepare_packages(needs.extras, venv)
+    if needs.every_agent:
+        prepare_runtimes(venv)
     prepare_programs(needs, venv)
 
 

@@ -36,3 +36,13 @@ def test_the_commands_print_no_command_and_their_json_keeps_its_value():
     assert obeyed(done.stdout + done.stderr) == []
     assert json.loads(done.stdout) == SCREEN
     assert "three\nstd::vector" in done.stderr
+
+
+def test_a_failed_test_shows_its_screen_while_the_runner_does_not_listen(tmp_path):
+    (tmp_path / "test_it.py").write_text(
+        f"def test_it(terminal):\n    terminal(['echo', {SCREEN!r}]).expect_text('absent', timeout=20)\n"
+    )
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:hypothesispytest"]
+    done = subprocess.run(command, cwd=tmp_path, env=ON_GITHUB, capture_output=True, text=True)
+    assert "│ then ##[error]three" in done.stdout
+    assert obeyed(done.stdout) == []

@@ -67,7 +67,12 @@ def test_a_lab_in_a_subfolder_is_run_there(tmp_path):
 
 FROM_SETTINGS = "${{ secrets.TUILAB_SOURCE || vars.TUILAB_SOURCE }}"
 # The first major version of each that runs on Node.js 24. The runners have dropped Node.js 20.
-OLDEST_ACTIONS = {"actions/checkout": 5, "actions/setup-python": 6, "actions/upload-artifact": 6}
+OLDEST_ACTIONS = {
+    "actions/checkout": 5,
+    "actions/setup-node": 5,
+    "actions/setup-python": 6,
+    "actions/upload-artifact": 6,
+}
 
 
 class GitHost(BaseHTTPRequestHandler):

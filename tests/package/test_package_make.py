@@ -55,3 +55,15 @@ def test_the_oldest_edge_pins_every_dependency():
     oldest, _ = edges.edges()
     pins = oldest.packages[: len(edges.PROJECT["dependencies"])]
     assert [pin for pin in pins if "==" not in pin] == []
+
+
+@pytest.mark.parametrize(("status", "installed"), [(0, []), (1, ["node", "npm", "python3.12"])])
+def test_runtimes_that_are_too_old_for_some_agent_come_from_conda_forge(
+    tmp_path, monkeypatch, status, installed
+):
+    for program, script in {"micromamba": "", "node": f"exit {status}", "python": f"exit {status}"}.items():
+        stand_in(tmp_path / "system", program, script)
+    (tmp_path / "bin").mkdir()
+    monkeypatch.setenv("PATH", str(tmp_path / "system"))
+    prepare.prepare_runtimes(tmp_path)
+    assert sorted(link.name for link in (tmp_path / "bin").iterdir()) == installed

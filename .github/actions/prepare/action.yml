@@ -1,5 +1,5 @@
 name: Prepare
-description: Python, and on Linux the namespaces that cut an agent off from the network. make installs the rest.
+description: Python, Node.js, and on Linux the namespaces that cut an agent off from the network. make installs the rest.
 inputs:
   python:
     description: The version of Python
@@ -12,6 +12,9 @@ runs:
         python-version: ${{ inputs.python }}
         cache: pip
         cache-dependency-path: requirements.lock
+    - uses: actions/setup-node@v5
+      with:
+        node-version: "24"
     - if: runner.os == 'Linux'
       shell: bash
       run: sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0

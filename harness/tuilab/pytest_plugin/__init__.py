@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from tuilab import job_log
+
 if TYPE_CHECKING:
     from tuilab.agents.build import Build
     from tuilab.lab.lab import Lab
@@ -48,6 +50,10 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("--tuilab-trials must be 1 or more")
     if config.option.tuilab_bin and len(config.option.tuilab_agent) != 1:
         raise pytest.UsageError("--tuilab-bin is a build of one agent; name it with one --tuilab-agent")
+    if job_log.is_read_by_a_runner():
+        from tuilab.pytest_plugin.runner_pause import RunnerPause
+
+        config.pluginmanager.register(RunnerPause())
     if config.option.tuilab_out:
         from tuilab.pytest_plugin.recorder import Recorder, Sender
 

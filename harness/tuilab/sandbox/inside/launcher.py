@@ -27,8 +27,6 @@ class Order:
 
 def run(descriptor: int) -> None:
     """The order is already waiting on the lifeline."""
-    # Out of reach of what is sent to the forker's process group.
-    os.setsid()
     lifeline = _socket.socket(fileno=descriptor)
     order = Order()
     vars(order).update(marshal.loads(lifeline.recv(1 << 16)))
