@@ -1,10 +1,10 @@
 import json
 import subprocess
 import sys
-import tempfile
 
 import pytest
 from click.testing import CliRunner
+from private_tmux import private_tmux
 
 from tuilab import Screen, UsageError, classify
 from tuilab.cli import main
@@ -93,27 +93,10 @@ print(*sys.modules)
 
 @pytest.fixture
 def tmux():
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-
-        def call(*arguments):
-            command = ["tmux", "-u", "-f", "/dev/null", "-S", call.socket, *arguments]
-            return subprocess.run(command, capture_output=True, text=True, check=True).stdout
-
-        call.socket = f"{folder}/socket"
-        call(
-            "new-session",
-            "-d",
-            "-s",
-            "work",
-            "printf 'ready ›'; read line",
-            ";",
-            "set",
-            "-g",
-            "remain-on-exit",
-            "on",
-        )
+    with private_tmux() as call:
+        call("new-session", "-d", "-s", "work", "printf 'ready ›'; read line")
+        call("set", "-g", "remain-on-exit", "on")
         yield call
-        call("kill-server")
 
 
 def test_a_live_pane_is_read_and_left_as_it_was(tmux, profile):

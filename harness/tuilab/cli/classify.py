@@ -70,17 +70,13 @@ def _read_file(name: str, agent: str, title: str) -> Reading:
 
 
 def _read_pane(target: str, socket: str, agent: str, title: str) -> Reading:
-    from tuilab.states.live_pane import read_pane
+    from tuilab.watching.pane_reading import read_pane
 
-    screen = read_pane(target, socket)
-    return (
-        classify(screen, agent=agent, title=title) if screen else Reading("exited", rule="the pane is dead")
-    )
+    return read_pane(target, socket, agent, title)
 
 
 def _lines(name: str, reading: Reading, explain: bool) -> Iterator[str]:
-    doubt = " (not certain without --title)" if reading.needs_title else " (not certain)"
-    yield f"{name}: {reading}" + ("" if reading.certain or reading.state == "unknown" else doubt)
+    yield f"{name}: {reading.with_certainty}"
     yield from (f"  {detail}" for detail in reading.details)
     for option in reading.options:
         yield f"  {'>' if option.selected else ' '} {option.label}" + (

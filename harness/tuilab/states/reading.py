@@ -48,6 +48,11 @@ class Reading(msgspec.Struct, frozen=True):
         return next((option.label for option in self.options if option.selected), None)
 
     @property
+    def with_certainty(self) -> str:
+        doubt = " (not certain without --title)" if self.needs_title else " (not certain)"
+        return str(self) + ("" if self.certain or self.state == "unknown" else doubt)
+
+    @property
     def details(self) -> list[str]:
         """`background`, `problem` and `draft` in words."""
         words = {

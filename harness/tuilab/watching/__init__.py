@@ -1,0 +1,1 @@
+"""Follows the agents in a tmux that is not ours. It only reads."""
