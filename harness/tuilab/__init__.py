@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from tuilab.states.reading import Reading as Reading
     from tuilab.terminal.screen import Screen as Screen
     from tuilab.terminal.terminal import Terminal as Terminal
+    from tuilab.watching.watcher import watch as watch
 
 _EXPORTS = {
     "agents.classify": "classify",
@@ -50,6 +51,7 @@ _EXPORTS = {
     "states.reading": "Reading",
     "terminal.screen": "Screen",
     "terminal.terminal": "Terminal",
+    "watching.watcher": "watch",
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names.split()}
 

@@ -1,4 +1,4 @@
-"""`watch` on a tmux server of the test's own. Scripts that bear an agent's name show its committed screens."""
+"""`watch` on a private tmux server. Scripts that bear an agent's name show its committed screens."""
 
 import json
 import os
@@ -7,13 +7,14 @@ import shlex
 import signal
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from private_tmux import private_tmux
 
 import tuilab
-from tuilab.agents.registry import built_in_agents, profile_of
+from tuilab.agents.registry import all_profiles
 from tuilab.cli import main
 from tuilab.places import BUILT_IN
 from tuilab.session.waiting import look_until
@@ -134,7 +135,7 @@ def watch_command(tmux, *arguments):
 
 
 def test_an_agent_that_no_process_shows_must_be_named(tmux, codex, tmp_path):
-    os.rename(codex, tmp_path / "ssh")
+    Path(codex).rename(tmp_path / "ssh")
     pane = start(tmux, f"{tmp_path}/ssh {APPROVAL}")
     named = watch_command(tmux, "--agent", "codex", "--until", "dialog", "--json", "--timeout", "60")
     (line,) = map(json.loads, named.stdout.splitlines())
@@ -198,7 +199,7 @@ def test_no_server_is_an_error_and_none_is_started(tmp_path):
     ],
 )
 def test_the_profiles_tell_an_agent_from_its_command_line(command, agent):
-    agents = [Agent.of(profile_of(name)) for name in built_in_agents()]
+    agents = map(Agent.of, all_profiles(None).values())
     assert next((one.name for one in agents if one.is_run_by(command.split())), None) == agent
 
 
@@ -207,7 +208,7 @@ def test_an_agent_of_the_users_lab_is_found(tmux, codex, tmp_path, monkeypatch):
     (tmp_path / "agents").mkdir()
     rule = "[[rule]]\nname = 'any'\nstate = 'busy'"
     (tmp_path / "agents/mine.toml").write_text(f"command = ['sh', '{{{{folder}}}}/helper.sh']\n{rule}")
-    os.rename(codex, tmp_path / "helper.sh")
+    Path(codex).rename(tmp_path / "helper.sh")
     monkeypatch.chdir(tmp_path)
     pane = start(tmux, f"sh {tmp_path}/helper.sh {IDLE}")
     assert Watching(tmux).next() == (pane, "mine", "busy")

@@ -39,12 +39,16 @@ def lab_profiles(lab_root: Path | None) -> dict[str, Path]:
     return {name.lower(): path for name, path in (folders | files).items() if name.lower() not in _RESERVED}
 
 
-def _profile_of(name: str, lab_root: Path | None) -> Path:
+def all_profiles(lab_root: Path | None) -> dict[str, Path]:
+    return {name: _FOLDER / name / "agent.toml" for name in built_in_agents()} | lab_profiles(lab_root)
+
+
+def profile_of(name: str, lab_root: Path | None) -> Path:
     if name.lower().endswith(".toml"):
         if not (path := Path(name).expanduser()).is_file():
             raise UsageError(f"there is no profile {name}")
         return path
-    profiles = {one: _FOLDER / one / "agent.toml" for one in built_in_agents()} | lab_profiles(lab_root)
+    profiles = all_profiles(lab_root)
     if name.lower() not in profiles:
         known = ", ".join(sorted(profiles))
         raise UsageError(f"unknown agent {name!r}; the agents are {known}, or the path of a .toml profile")
@@ -62,7 +66,7 @@ def rules_for(name: str) -> Rules:
 
 @cache
 def _rules_from(folder: Path | None, name: str) -> Rules:
-    path = _profile_of(name, folder and find_lab(folder))
+    path = profile_of(name, folder and find_lab(folder))
     if path.parent.parent == _FOLDER:
         return Rules(read_toml(path.with_name("screen.toml"), RuleFile), path.with_name("screen.toml"))
     from tuilab.agents.profile import read_profile, read_rules
@@ -74,7 +78,7 @@ def adapter_for(name: str, lab_root: Path | None = None) -> "Adapter":
     from tuilab.agents.adapter import Adapter
     from tuilab.agents.profile import read_profile
 
-    profile = read_profile(path := _profile_of(name, lab_root))
+    profile = read_profile(path := profile_of(name, lab_root))
     if missing := [key for key in ("command", "protocol") if not getattr(profile, key)]:
         raise UsageError(f"{path}: this key is needed to run the agent - at `{missing[0]}`")
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", profile.name):

@@ -67,11 +67,11 @@ def command(
 
 @contextmanager
 def _display(watcher: "Watcher", as_json: bool) -> Iterator[Callable[[Sequence["PaneReading"]], None]]:
+    from tuilab.watching.table import as_line, as_table
+
     def print_lines(news: Sequence["PaneReading"]) -> None:
         for reading in news:
             click.echo(json.dumps(reading.as_json()) if as_json else as_line(reading))
-
-    from tuilab.watching.table import as_line, as_table
 
     if as_json or not sys.stdout.isatty():
         yield print_lines

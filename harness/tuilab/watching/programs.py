@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -94,7 +95,7 @@ def _program(words: Sequence[str]) -> str:
     """Of an interpreter, its script. The argument of any other program, as in `man NAME`, is not run."""
     if not words or not _INTERPRETER.fullmatch(PurePath(words[0]).name.lower()):
         return words[0] if words else ""
-    for before, word in zip(words, words[1:], strict=False):
+    for before, word in pairwise(words):
         if _CODE_FOLLOWS.fullmatch(word):
             break
         if not word.startswith("-") and before not in _TAKES_A_VALUE and word != "run":

@@ -16,7 +16,7 @@ from tuilab.terminal.tmux import tmux_path
 _TIME_LIMIT = 10
 # tmux refuses a command line of more than 16 KB.
 _CAPTURES_AT_ONCE = 50
-_PANE = "#{pane_id} #{pid} #{pane_pid} #{pane_dead} #{window_activity} #{session_name}:#{window_index}.#{pane_index}"
+_PANE = "#{pane_id} #{pid} #{pane_pid} #{pane_dead} #{window_activity} #S:#I.#P"
 # Until a program sets a title, tmux gives the host's name.
 _TITLE = "#{?#{==:#{pane_title},#{host}},,#{pane_title}}"
 

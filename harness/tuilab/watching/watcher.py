@@ -4,8 +4,10 @@ import math
 import os
 import time
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
-from tuilab.agents.registry import profile_of, visible_profiles
+from tuilab.agents.registry import all_profiles, profile_of
+from tuilab.places import find_lab
 from tuilab.watching.follower import Follower
 from tuilab.watching.pane_reading import PaneReading
 from tuilab.watching.programs import Agent, Processes
@@ -38,9 +40,10 @@ def watch(
 
 class Watcher:
     def __init__(self, socket: str, targets: Sequence[str], agent: str) -> None:
-        self._assumed = Agent.of(profile_of(agent)) if agent else None
+        lab = find_lab(Path.cwd())
+        self._assumed = Agent.of(profile_of(agent, lab)) if agent else None
         # The one that was asked for comes first, since another profile may start the same program.
-        self._agents = [*filter(None, [self._assumed]), *map(Agent.of, visible_profiles())]
+        self._agents = [*filter(None, [self._assumed]), *map(Agent.of, all_profiles(lab).values())]
         self._server = Server(socket)
         self._chosen = {self._server.pane(target).id for target in targets}
         self._server.panes()
@@ -54,13 +57,16 @@ class Watcher:
         return [follower.last for follower in self._followers.values() if follower.last]
 
     def has_reached(self, states: Sequence[str], uncertain: bool) -> bool | None:
-        """Whether all agents that still run are in one of the states. None while that may yet come."""
-        if not (running := [one for one in self.readings if one.state != "exited"]):
-            return "exited" in states
-        reached = all(
-            one.state in states and (one.certain or uncertain or one.state != "idle") for one in running
-        )
-        return reached or None
+        """Whether all agents are in one of the states. None while that may yet come.
+
+        An agent that has exited does not count, unless its pane was asked for or no other is left.
+        """
+        running = [one for one in self.readings if one.state != "exited"]
+        unheard = sum(not self._followers[pane].last for pane in self._chosen if pane in self._followers)
+        if len(running) + unheard < max(len(self._chosen), 1) and "exited" not in states:
+            return False
+        sure = all(one.certain or uncertain or one.state != "idle" for one in running)
+        return (sure and not unheard and all(one.state in states for one in running)) or None
 
     def news(self, timeout: float | None = None) -> Iterator[list[PaneReading]]:
         """The first list is of all agents, and may be empty. The others are of those that changed."""
