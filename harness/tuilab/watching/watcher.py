@@ -3,11 +3,12 @@
 import math
 import os
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tuilab.agents.registry import all_profiles, profile_of
 from tuilab.places import find_lab
+from tuilab.terminal.screen import Screen
 from tuilab.watching.follower import Follower
 from tuilab.watching.pane_reading import PaneReading
 from tuilab.watching.programs import Agent, Processes
@@ -74,7 +75,7 @@ class Watcher:
         first: list[PaneReading] | None = []
         while True:
             bytes_read = self._server.bytes_read()
-            news = self._look()
+            news = self._look() + self._look_again()
             if first is not None:
                 first += news
                 awaited = any(one.is_in_doubt and not one.last for one in self._followers.values())
@@ -89,12 +90,11 @@ class Watcher:
 
     def _await_output(self, bytes_read: int | None, deadline: float) -> None:
         followers = self._followers.values()
+        time.sleep(_BETWEEN_LOOKS)
         if any(one.is_in_doubt for one in followers):
-            time.sleep(_BEFORE_SECOND_LOOK)
             return
         owed = any(one.owes_a_search for one in followers)
         deadline = min(deadline, time.monotonic() + (_BETWEEN_SEARCH_LOOKS if owed else _BETWEEN_QUIET_LOOKS))
-        time.sleep(_BETWEEN_LOOKS)
         while (
             bytes_read is not None and self._server.bytes_read() == bytes_read and time.monotonic() < deadline
         ):
@@ -115,8 +115,16 @@ class Watcher:
         screens = self._server.screens(due)
         if len(screens) == len(due):
             self._read_until = second
-        news += filter(None, (self._followers[pane].news(screen, now) for pane, screen in screens.items()))
-        return news
+        return news + self._news_in(screens)
+
+    def _look_again(self) -> list[PaneReading]:
+        if doubted := [pane for pane, follower in self._followers.items() if follower.is_in_doubt]:
+            time.sleep(_BEFORE_SECOND_LOOK)
+        return self._news_in(self._server.screens(doubted))
+
+    def _news_in(self, screens: Mapping[str, Screen]) -> list[PaneReading]:
+        now = time.monotonic()
+        return [*filter(None, (self._followers[pane].news(screen, now) for pane, screen in screens.items()))]
 
     def _update_panes(self) -> list[PaneReading]:
         """Gives the last word on those that have gone."""
