@@ -29,3 +29,13 @@ def prompt(lab: Lab, how: str) -> None:
             tui.press("Enter")
         scene.observe()
         assert not prompt.seen
+
+
+@fact.case
+def enter(lab: Lab) -> None:
+    """Enter by itself answers the approval, with whichever option is selected at first."""
+    scene = lab.reach("approval")
+    with lab.step("Enter", table="With no prompt, on a command approval"):
+        scene.tui.press("Enter")
+        scene.tui.expect_state("idle", timeout=60)
+        scene.observe()
