@@ -112,6 +112,14 @@ class Truth(_Table):
     turn_ends: list[str] | None = None
     refusal: str = ""
     approval_delay: _Gap = 0.0
+    start_delay: _Gap = 0.0
+    daemon: str = ""
+
+
+class Stage(_Table):
+    env: dict[str, str] = {}
+    settings: dict[str, Any] = {}
+    installers: list[Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*$")]] = []
 
 
 class Dialogs(_Table):
@@ -170,6 +178,7 @@ class Profile(RuleFile, msgspec.Struct, forbid_unknown_fields=True, kw_only=True
     records: list[Records] = []
     races: list[Race] = []
     truth: Truth = msgspec.field(default_factory=Truth)
+    stage: Stage = msgspec.field(default_factory=Stage)
     dialogs: Dialogs = msgspec.field(default_factory=Dialogs)
     timing: Timing = msgspec.field(default_factory=Timing)
 

@@ -21,6 +21,7 @@ from tuilab.model.script import Binding
 from tuilab.results import events
 from tuilab.results.steps import Conditions, Leeway
 from tuilab.session.session import Session
+from tuilab.session.waiting import look_until
 
 __tracebackhide__ = True
 
@@ -34,6 +35,8 @@ class Lab:
         self.tamperer = Tamperer(self.session, control)
         self.agent, self.release, self.live = build.adapter.name, build.release, live
         self.home, self.work = self.session.enclosure.home, self.session.enclosure.work
+        self.truth = self.session.truth
+        """What the agent is really doing, known without its screen."""
         self.tuis: list[Tui] = []
         self.left_last_step: BaseException | None = None
         """The exception with which the last step ended."""
@@ -69,9 +72,14 @@ class Lab:
         for name, text in (files or {}).items():
             self.write(name, text)
         earlier_records = session.catch_up()
+        earlier = set(session.enclosure.processes())
         tui = Tui(session, self.tamperer, call.command, size, {**call.env, **(env or {})})
         self.log.add(events.Did("launch_another" if self.tuis else "launch", [*map(str, flags)]))
         self.tuis.append(tui)
+        # The real service tells the lab nothing, so the truth of a live case stays unknown.
+        started = look_until(lambda: set(session.enclosure.processes()) - earlier or not tui.running, 10)
+        if not self.live and isinstance(started, set):
+            session.watch(call, min(started, key=lambda process: (process.create_time(), process.pid)))
         if wait:
             await_start(session, tui, call.setup, earlier_records)
         mode = session.adapter.mode(call.setup) if wait else ""

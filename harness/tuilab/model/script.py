@@ -103,6 +103,10 @@ class Script:
     def bind_sub_agent(self, parent: Binding, start: SubAgent) -> None:
         parent.sub_agents.append(self._add(Binding(start.prompt, start.replies, parent)))
 
+    def prompts(self) -> list[str]:
+        """Those that were bound, without the sub-agents'."""
+        return [binding.prompt for binding in self._bindings if binding.prompt and not binding.parent]
+
     def check_all_given(self) -> None:
         """For the end of a case, which would otherwise pass without a part of its experiment."""
         for binding in self._bindings:
@@ -181,10 +185,10 @@ class Script:
 
 
 def _find_prompts(bindings: Sequence[Binding], tail: Sequence[Message]) -> dict[Binding, _Place]:
-    user_texts = {i: _squeezed(message.text) for i, message in enumerate(tail) if message.role == "user"}
+    user_texts = {i: squeezed(message.text) for i, message in enumerate(tail) if message.role == "user"}
     places = {}
     for binding in bindings:
-        prompt = _squeezed(binding.prompt or "")
+        prompt = squeezed(binding.prompt or "")
         found = [
             _Place(text == prompt, index, text.rfind(prompt) + len(prompt), len(prompt))
             for index, text in user_texts.items()
@@ -195,6 +199,6 @@ def _find_prompts(bindings: Sequence[Binding], tail: Sequence[Message]) -> dict[
     return places
 
 
-def _squeezed(text: str) -> str:
+def squeezed(text: str) -> str:
     # Input boxes trim, re-wrap, and turn tabs and line ends into others.
     return "".join(text.split())

@@ -55,15 +55,16 @@ class Asked:
 
 
 class ScriptedModel:
-    """Serves `listener` from now until `close()`, which closes it too."""
+    """Serves `listener` from now until `close()`, which closes it too.
 
-    def __init__(self, listener: socket.socket, dialect: Dialect) -> None:
-        self.script = Script()
+    One that stands `beside` another serves a second agent from the same script.
+    """
+
+    def __init__(self, listener: socket.socket, dialect: Dialect, beside: Self | None = None) -> None:
+        self.script: Script = beside.script if beside else Script()
         self.fault: TuilabError | None = None
         """The first thing that went wrong. It is set before the `started` of the binding that it hit."""
         self.turn_requests = 0
-        self.on_reply: Callable[[SingleReply], None] = lambda _: None
-        """Hears each reply to a turn's request, before it is sent."""
         self.observers: list[Callable[[Asked], None]] = []
         """Each hears of a turn's request twice: before anything is sent, and then with the `outcome`."""
         self.tools: frozenset[str] = frozenset()
@@ -75,7 +76,7 @@ class ScriptedModel:
         self._mcp: McpServer | None = None
         self._dialect = dialect
         self._side_requests = 0
-        self._lock = threading.Lock()
+        self._lock: threading.Lock = beside._lock if beside else threading.Lock()
         self._server = Server(listener, self._respond, self._keep_fault)
         self._server.start()
 
@@ -176,7 +177,6 @@ class ScriptedModel:
                 self._keep_fault(error)
                 asked = Asked(request, client_port, binding)
                 payload = self._translate(asked, protocol)
-            self.on_reply(asked.reply)
             self._tell(asked)
         finally:
             binding.count_answer()

@@ -157,6 +157,14 @@ class Replied(Event):
     """Its kind, such as `Run`."""
 
 
+class TruthChanged(Event):
+    """What an agent is really doing, known without its screen. Launches count from 1."""
+
+    launch: int
+    state: str
+    activity: str
+
+
 class EventLog:
     """Any thread may add. Private text is masked on its way in, so nothing derived from it can leak."""
 

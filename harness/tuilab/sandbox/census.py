@@ -92,6 +92,11 @@ def thread_is_working(thread: threading.Thread) -> bool:
     return _is_working(f"self/task/{thread.native_id}")
 
 
+def process_is_working(pid: int) -> bool:
+    """Whether any thread of it is running or waits for a disk. False where that cannot be seen."""
+    return any(_is_working(f"{pid}/task/{thread}") for thread in procfs.threads(pid))
+
+
 def _innermost_pid(pid: int) -> int:
     numbers = procfs.read(f"{pid}/status").partition(b"\nNSpid:")[2].partition(b"\n")[0].split()
     return int(numbers[-1]) if numbers else 0

@@ -9,16 +9,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+import psutil
+
 from tuilab.agents.adapter import Setup
 from tuilab.agents.build import Build
 from tuilab.errors import TuilabError, Unsupported, UsageError
 from tuilab.model.replies import Replies
 from tuilab.model.script import Binding
-from tuilab.model.server import ScriptedModel
+from tuilab.model.server import Asked, ScriptedModel
 from tuilab.places import cache_folder
-from tuilab.results.events import EventLog, HookFired, Recorded, Replied
+from tuilab.results.events import EventLog, HookFired, Recorded, Replied, TruthChanged
 from tuilab.results.privacy import Privacy
 from tuilab.sandbox.census import thread_is_working
+from tuilab.session.truth import JointTruth, Truth
+from tuilab.session.truth_watcher import MARK, TruthWatcher
 from tuilab.session.waiting import look_until, settle, settle_after_start
 from tuilab.terminal.enclosure import Enclosure
 
@@ -41,19 +45,35 @@ class Invocation:
 
 
 class Session:
-    def __init__(self, build: Build, *, live: bool = False) -> None:
+    def __init__(self, build: Build, *, live: bool = False, beside: "Session | None" = None) -> None:
+        """One that stands `beside` another shares its enclosure, its script, its log and its truth."""
         self.adapter, self.release, self.live = build.adapter, build.release, live
         with ExitStack() as stack:
             self.program = stack.enter_context(build.program())
-            self.enclosure = stack.enter_context(
-                Enclosure(isolated=True, offline=not live, programs=self.program.folders)
+            self.enclosure: Enclosure = (
+                beside.enclosure
+                if beside
+                else stack.enter_context(Enclosure(isolated=True, offline=not live))
             )
+            for folder in self.program.folders:
+                self.enclosure.show(folder)
             self.machine_settings = self.adapter.hide_machine_settings(self.enclosure)
             private = [self.enclosure.root, cache_folder(), *(self.program.folders if build.own else ())]
-            self.log = EventLog(Privacy(private, self.adapter.rules.volatile))
-            self._model = ScriptedModel(self.enclosure.listener, self.adapter)
-            self._model.on_reply = lambda reply: self.log.add(Replied(type(reply).__name__))
+            self.log: EventLog = (
+                beside.log if beside else EventLog(Privacy(private, self.adapter.rules.volatile))
+            )
+            self.truth: JointTruth = beside.truth if beside else JointTruth([])
+            listener = self.enclosure.listen() if beside else self.enclosure.listener
+            self._port: int = listener.getsockname()[1]
+            self._model: ScriptedModel = ScriptedModel(
+                listener, self.adapter, beside._model if beside else None
+            )
             self.enclosure.after_close(self._model.close)
+            self._watcher = TruthWatcher(
+                self.adapter, self.enclosure, self.program.folders, self._model.script, self.now
+            )
+            self.enclosure.after_close(self._watcher.close)
+            self._model.observers += [self._log_reply, self._watcher.observe]
             self._record_source = self.adapter.records(self.enclosure.home)
             self._stack = stack.pop_all()
         self._hook_log = self.enclosure.home / ".tuilab-hooks"
@@ -71,6 +91,16 @@ class Session:
     def close(self) -> None:
         self._stack.close()
 
+    def add_agent(self, build: Build) -> "Session":
+        """A session of another agent in the same HOME. It closes with this one."""
+        other = Session(build, beside=self)
+        self.enclosure.after_close(other.close)
+        return other
+
+    def now(self) -> float:
+        """On the clock of the log."""
+        return time.monotonic() - self.log.started
+
     def prepare(
         self,
         flags: Sequence[str] = (),
@@ -78,6 +108,7 @@ class Session:
         settings: Mapping[str, Any] | None = None,
         hooks: Sequence[str] = (),
         dialog: str = "",
+        folder: Path | None = None,
     ) -> Invocation:
         """Fill HOME for one more start of the agent, perhaps at the start-up `dialog` of that kind."""
         if hooks and not self.adapter.has_hooks:
@@ -92,10 +123,40 @@ class Session:
             dialog,
             self.live,
             first=not self._prepared,
+            folder=folder,
+            port=self._port,
         )
         launch = self.adapter.prepare(setup)
         self._prepared = True
-        return Invocation(setup, launch.arguments, launch.env)
+        return Invocation(setup, launch.arguments, {**launch.env, MARK: self.adapter.name})
+
+    def watch(
+        self,
+        call: Invocation,
+        process: psutil.Process,
+        *,
+        is_tui: bool = True,
+        shows: Callable[[str], bool] = lambda _: False,
+    ) -> Truth:
+        """Follow a started agent. One that is no TUI counts as a launch only once it asks the model."""
+
+        def on_change(truth: Truth) -> None:
+            launches, change = self.truth.launches, truth.last
+            if truth not in launches and (is_tui or change.activity == "answering"):
+                launches.append(truth)
+            if truth in launches:
+                self.log.add(TruthChanged(launches.index(truth) + 1, change.state, change.activity))
+
+        # Only the screen tells when such a dialog has been answered. A hook is reviewed only if there is one.
+        unavoidable = set(self.adapter.profile.dialogs.at_start) - set(self.adapter.profile.answered)
+        at_dialog = bool(call.setup.dialog or unavoidable - (set() if call.setup.hooks else {"hooks"}))
+        return self._watcher.watch(
+            process, call.setup.work, dialog_at_start=at_dialog, shows=shows, listener=on_change
+        )
+
+    def _log_reply(self, asked: Asked) -> None:
+        if not asked.outcome:
+            self.log.add(Replied(type(asked.reply).__name__))
 
     def path(self, name: str) -> Path:
         """A file in the working directory, or with `~/` in HOME."""
