@@ -19,6 +19,7 @@ def once(lab: Lab) -> None:
     scene = lab.reach("approval")
     with lab.step("Ctrl+C on the approval"):
         scene.tui.press("C-c")
+        scene.tui.expect_text("again to cancel")
         scene.tui.expect_still("dialog", "command", during=1)
         scene.tui.expect_no_file("made", during=0.1)
 

@@ -29,7 +29,7 @@ def ctrl_d(lab: Lab, situation: str) -> None:
 def draft(lab: Lab) -> None:
     """With a draft in the box it does nothing."""
     scene = lab.reach("draft")
-    with lab.step("Ctrl+D twice, with a draft", table=TABLE):
+    with lab.step("Ctrl+D twice, with a draft", table=TABLE, no_effect=True):
         scene.tui.press("C-d", "C-d", gap=0.2)
         scene.tui.expect_still("idle", during=1)
         scene.tui.expect_text("an unsent draft")

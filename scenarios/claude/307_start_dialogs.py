@@ -32,7 +32,7 @@ def trust(lab: Lab, columns: int) -> None:
 def trusting(lab: Lab) -> None:
     """A digit does nothing in the trust dialog, whose options have none. Down and Enter lead to the box."""
     tui = lab.launch(trusted=False)
-    with lab.step("`2`"):
+    with lab.step("`2`", no_effect=True):
         tui.press("2")
         tui.expect_still("dialog", "trust")
     with lab.step("Down, Enter"):

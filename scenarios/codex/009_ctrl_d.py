@@ -20,7 +20,7 @@ def idle(lab: Lab) -> None:
     """A draft keeps Ctrl+D from exiting. On an empty box one press exits."""
     tui = launch(lab)
     draft = write_draft(tui)
-    with lab.step("With a draft", table=STATES):
+    with lab.step("With a draft", table=STATES, no_effect=True):
         tui.press("C-d")
         tui.expect_still("idle")
         tui.expect_text(draft)
@@ -62,7 +62,7 @@ def running(lab: Lab) -> None:
 def approval(lab: Lab) -> None:
     """An approval ignores it."""
     tui = ask_to_run(launch(lab), "touch made")
-    with lab.step("On an approval", table=STATES):
+    with lab.step("On an approval", table=STATES, no_effect=True):
         tui.press("C-d")
         tui.expect_still("dialog", "command")
         tui.expect_no_records(during=0)
@@ -74,7 +74,7 @@ def task_dialog(lab: Lab) -> None:
     tui = with_daemon(lab)
     stream(tui)
     open_task_dialog(tui)
-    with lab.step("On the task dialog", table=STATES):
+    with lab.step("On the task dialog", table=STATES, no_effect=True):
         tui.press("C-d")
         tui.expect_still("dialog", "task")
         tui.expect_no_records(during=0)

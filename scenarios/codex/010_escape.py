@@ -24,7 +24,7 @@ def idle(lab: Lab) -> None:
     tui.submit("The first prompt.", reply=Say("The first answer."))
     expect_completion(tui)
     draft = write_draft(tui)
-    with lab.step("Esc with a draft", table=KEYS):
+    with lab.step("Esc with a draft", table=KEYS, no_effect=True):
         tui.press("Escape")
         tui.expect_still("idle", during=0.2)
         tui.expect_text(draft)
@@ -47,7 +47,7 @@ def streaming(lab: Lab) -> None:
     """
     tui = launch(lab)
     answer = stream(tui)
-    with lab.step("Esc and `x` in one write, during an answer", table=KEYS):
+    with lab.step("Esc and `x` in one write, during an answer", table=KEYS, no_effect=True):
         tui.press("Escape", "x", guarded=False)
         tui.expect_still("busy")
         tui.expect_text(EMPTY_BOX, says="with an empty box")

@@ -38,7 +38,7 @@ def digit(lab: Lab, key: str) -> None:
     """What a digit does differs between releases. `2` never grants the trust."""
     tui = lab.launch(*ASKING, trusted=False)
     lab.observe("the option", label := tui.reading.options[int(key) - 1].label)
-    with lab.step(f"`{key}` ({label})", table=ANSWERS):
+    with lab.step(f"`{key}` ({label})", table=ANSWERS, no_effect=key == "1"):
         tui.press(key)
         tui.await_steady()
         trusted = 'trust_level = "trusted"' in (lab.home / ".codex/config.toml").read_text()

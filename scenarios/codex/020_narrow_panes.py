@@ -23,8 +23,12 @@ def narrow(lab: Lab) -> None:
     tui.save_screen("start", state="idle")
     ask_to_run(tui, job.command)
     with lab.step("An approval at 30x16", table=SIZES):
-        tui.expect_no_text("Would you like to run the following command?", during=0)
-        tui.expect_no_text("Press enter to confirm or esc to cancel", during=0)
+        tui.expect_text("Would you like to")
+        whole = ("Would you like to run the following command?", "Press enter to confirm or esc to cancel")
+        tui.expect_that(
+            "no row has the whole heading or the whole hint",
+            lambda: not any(text in tui.screen.text for text in whole),
+        )
         tui.save_screen("command-approval", state="dialog", kind="command", quote=True)
     with lab.step("then `1`", table=SIZES):
         tui.press("1")
@@ -39,7 +43,7 @@ def narrow(lab: Lab) -> None:
 def resized(lab: Lab) -> None:
     """A resize neither answers a dialog, nor stops a turn, nor loses a draft."""
     tui = ask_to_run(launch(lab), "touch made")
-    with lab.step("A resize to 60x20 on an approval", table=SIZES):
+    with lab.step("A resize to 60x20 on an approval", table=SIZES, no_effect=True):
         tui.resize(60, 20)
         tui.expect_no_records()
         tui.expect_dialog("command", *COMMAND_OPTIONS)
@@ -48,7 +52,7 @@ def resized(lab: Lab) -> None:
     expect_completion(tui)
     answer = stream(tui)
     draft = write_draft(tui)
-    with lab.step("A resize to 45x15 during an answer", table=SIZES):
+    with lab.step("A resize to 45x15 during an answer", table=SIZES, no_effect=True):
         tui.resize(45, 15)
         tui.expect_no_records()
         tui.expect_state("busy")

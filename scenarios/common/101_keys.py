@@ -35,7 +35,8 @@ def key(lab: Lab, situation: str, key: str) -> None:
     scene = lab.reach(situation)
     tui = scene.tui
     before = rows_ending_in_one(tui)
-    with lab.step(KEYS[key], table=SITUATIONS[situation]):
+    # That an agent ignores a key is one of the answers. No agent ignores a digit, except on an approval.
+    with lab.step(KEYS[key], table=SITUATIONS[situation], no_effect=key != "1" or situation == "approval"):
         if key == "C-c C-c":
             tui.press_twice("C-c")
         else:

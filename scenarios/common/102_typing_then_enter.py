@@ -24,6 +24,7 @@ def at_once(lab: Lab) -> None:
     prompt = scene.tui.script(PROMPT)
     with lab.step("in one write", table=TABLE):
         scene.tui.type(f"{PROMPT}\r")
+        scene.tui.expect_text(PROMPT)
         scene.observe()
         lab.observe_rate("sent", prompt.asked > 0)
 

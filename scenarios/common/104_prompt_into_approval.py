@@ -23,7 +23,7 @@ def prompt(lab: Lab, how: str) -> None:
     scene = lab.reach("approval")
     # Only its end is looked for, since a dialog may take the first letters and let the rest through.
     tui, prompt = scene.tui, scene.tui.script("the files")
-    with lab.step(f"{how}, then Enter", table=f"`{PROMPT}` into an approval"):
+    with lab.step(f"{how}, then Enter", table=f"`{PROMPT}` into an approval", no_effect=True):
         with suppress(ProgramExited):
             (tui.type if how == "typed" else tui.paste)(PROMPT)
             tui.press("Enter")

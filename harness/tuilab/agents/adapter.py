@@ -230,10 +230,13 @@ class Adapter:
         given = {flag.partition("=")[0] for flag in setup.flags}
 
         def is_set(key: str) -> bool:
+            # None is a choice too: that of the agent's own default.
             found: Any = setup.settings
             for name in key.split("."):
-                found = found.get(name) if isinstance(found, Mapping) else None
-            return found is not None
+                if not (isinstance(found, Mapping) and name in found):
+                    return False
+                found = found[name]
+            return True
 
         wanted = (one for one in self.profile.default_flags if not given & {*one.flags[:1], *one.unless})
         return [flag for one in wanted if not is_set(one.unless_setting) for flag in one.flags]

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-_PROSE_ARGUMENTS = ("says", "otherwise")
+_PROSE_ARGUMENTS = ("says", "otherwise", "no_effect")
 _IGNORED_FIELDS = ("ctx", "kind", "type_comment", "annotation", "returns", "type_params", "msg", "simple")
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
