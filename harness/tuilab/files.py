@@ -24,17 +24,34 @@ def read_toml(path: Path, shape: type[T]) -> T:
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """Write every file beside its place first, so that a full disk stops it before any is replaced."""
+    staged = stage(contents)
+    try:
+        for path, part in staged.items():
+            part.replace(path)
+    finally:
+        for part in staged.values():
+            part.unlink(missing_ok=True)
+
+
+def stage(contents: Mapping[Path, bytes]) -> dict[Path, Path]:
+    """For each path, a file beside it with its content. It writes all of them or none."""
     staged: dict[Path, Path] = {}
     try:
         for path, content in contents.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             staged[path] = path.with_name(f".{path.name}.{os.getpid()}.part")
             staged[path].write_bytes(content)
-        for path, part in staged.items():
-            part.replace(path)
-    finally:
+    except BaseException:
         for part in staged.values():
             part.unlink(missing_ok=True)
+        raise
+    return staged
+
+
+def can_write_in(folder: Path) -> bool:
+    """Also of a folder that has yet to be made."""
+    nearest = next(one for one in (folder, *folder.parents) if one.exists())
+    return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
 def leftovers(folder: Path) -> list[Path]:

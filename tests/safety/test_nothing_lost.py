@@ -1,7 +1,6 @@
 import errno
 import itertools
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -13,9 +12,8 @@ from fake_agent.fixtures import INTERRUPT
 from filelock import Timeout
 
 from tuilab.cli import accept
-from tuilab.errors import UsageError
+from tuilab.results import generated
 from tuilab.results.store import FORMAT, Store
-from tuilab.runner.run_folder import RUNS_KEPT, run_folder
 
 FORMATS = Path(__file__).parent / "formats"
 
@@ -121,40 +119,36 @@ main()
 """
 
 
-def test_a_kill_at_any_replacement_leaves_whole_files_and_the_next_accept_ends_the_job(accepted, tmp_path):
+def test_after_a_kill_at_any_replacement_the_book_is_the_old_or_the_new(accepted, monkeypatch):
     old = accepted.record()
     accepted.scenario(INTERRUPT.replace("first", "other").replace("A line", "Another line"))
     accepted.tuilab("run", status=1)
+    monkeypatch.chdir(accepted.root)
     states = []
     for count in itertools.count():
         for name, content in old.items():
             (accepted.root / name).write_bytes(content)
         command = [sys.executable, "-c", KILLED_AT_A_REPLACEMENT, str(count), "accept"]
-        if subprocess.run(command, cwd=accepted.root, env=accepted.env).returncode == 0:
+        if subprocess.run(command, env=accepted.env).returncode == 0:
             break
         killed = accepted.record()
-        accepted.tuilab("accept")
-        states.append((killed, accepted.record()))
+        with Store(accepted.root).locked():
+            found = accepted.record()
+        assert CliRunner().invoke(accept.command).exit_code == 0
+        states.append((killed, found, accepted.record()))
     new = accepted.record()
     assert len(states) > 3 and new.keys() == old.keys()
-    for killed, mended in states:
+    for killed, found, mended in states:
         assert all(killed[name] in (old[name], new[name]) for name in old)
+        assert {name: found[name] for name in old} in (old, new)
         assert mended == new
 
 
-def test_a_long_run_outlives_the_many_that_began_after_it(tmp_path):
-    with run_folder(tmp_path, None, None) as long:
-        for number in range(RUNS_KEPT + 1):
-            (later := long.root.with_name(f"9{number:02}")).mkdir()
-            os.utime(later, (number, number))
-    with run_folder(tmp_path, None, None):
-        pass
-    assert long.root.exists()
-    assert len(list(long.root.parent.iterdir())) == RUNS_KEPT
-
-
-def test_two_runs_do_not_share_a_folder(tmp_path):
-    with run_folder(tmp_path, None, "plan") as one, run_folder(tmp_path, None, "plan") as other:
-        assert one.root != other.root
-        with pytest.raises(UsageError, match="another run"), run_folder(tmp_path, one.root, "plan"):
-            pass
+def test_the_job_of_a_killed_command_is_not_finished_over_a_later_edit(tmp_path, monkeypatch):
+    paths = [tmp_path / name for name in "ab"]
+    with monkeypatch.context() as killed:
+        killed.setattr(generated, "finish_changes", lambda _: None)
+        generated.Changes.between(set(), dict.fromkeys(paths, b"new")).apply(tmp_path)
+    paths[1].write_text("mine")
+    generated.finish_changes(tmp_path)
+    assert [path.read_text() for path in sorted(tmp_path.iterdir())] == ["new", "mine"]

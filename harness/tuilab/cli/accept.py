@@ -34,7 +34,12 @@ def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) ->
     catalog = Catalog()
     lab = Store(catalog.lab_root())
     stores = [open_run(folder) for folder in runs or [last_run(lab.root)]]
-    with lab.lock():
+    for store in stores:
+        if not store.is_finished:
+            click.echo(
+                f"{options.short_path(store.root)} did not run to its end, and has only some of its results"
+            )
+    with lab.locked():
         for store in stores:
             for number in store.numbers():
                 catalog.check_claim_to_number(store.text(number))
@@ -49,7 +54,7 @@ def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) ->
             click.echo(f"Nothing was accepted. {advice}--partial accepts the rest.", err=True)
             sys.exit(exit_status(acceptance.refused) if acceptance.refused else ExitStatus.USAGE)
         changes = changes_for(lab, acceptance.book, catalog, lab.files_with(acceptance.new))
-        changes.apply(force)
+        changes.apply(lab.root, force)
     for result in acceptance.kept:
         click.echo(printable(f"kept: {result} is unsupported now, but was measured; --force replaces it"))
     click.echo(

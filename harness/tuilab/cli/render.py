@@ -27,26 +27,31 @@ def command(check: bool, html: Path | None, force: bool) -> None:
     """
     from contextlib import nullcontext
 
+    from tuilab.files import can_write_in
     from tuilab.places import BUILT_IN
     from tuilab.report.publish import changes_for
+    from tuilab.results.generated import finish_changes
     from tuilab.results.store import Store
     from tuilab.runner.catalog import Catalog
 
     catalog = Catalog()
     store = Store(BUILT_IN if html and not catalog.root else catalog.lab_root())
-    with store.lock() if catalog.root else nullcontext():
+    # A lab that is only read may be read-only.
+    writes_here = catalog.root and not check and (not html or can_write_in(store.root / ".tuilab"))
+    with store.locked() if writes_here else nullcontext():
         book = store.book(catalog.current)
         if html:
             from tuilab.report.site.folder import changes_in
             from tuilab.report.site.pages import Site
 
-            changes = changes_in(
-                html, Site([one.as_shown() for one in book], catalog).files(), force or check
-            )
+            if not check:
+                finish_changes(html)
+            site = Site([entry.as_shown() for entry in book], catalog)
+            changes = changes_in(html, site.files(), force or check)
         else:
             changes = changes_for(store, book, catalog)
         if not check:
-            changes.apply(force)
+            changes.apply(html or store.root, force)
     if html and not check:
         click.echo(f"{options.short_path(html / 'index.html')}: {len(changes.paths)} files changed")
         return

@@ -69,7 +69,7 @@ def command(
     from tuilab.report import ci, console
     from tuilab.report.document import file_name
     from tuilab.report.markdown import printable
-    from tuilab.report.publish import changes_for
+    from tuilab.report.publish import documents_and_screens
     from tuilab.results.result import ExitStatus, exit_status
     from tuilab.runner.catalog import Catalog
     from tuilab.runner.plan import Planner, shard_of
@@ -85,30 +85,37 @@ def command(
         Progress(len(measurements), err=as_json) as progress,
         run_folder(catalog.root, out, fingerprint(measurements, trials)) as store,
     ):
+        # At once, so that after a run that breaks off `accept` does not take the one before.
+        make_last(catalog.root, store.root)
         for note in planner.notes:
             progress.say(note)
         results = run_into(
             store, catalog, measurements, Pool(jobs, progress.running), trials, progress.result
         )
     make_last(catalog.root, store.root)
-    progress.say(console.summary(results))
     if junit:
         ci.write_junit(junit, results, strict)
     if summary:
         ci.append_summary(summary, results)
-    book = store.entries_of(results)
-    documents = [store.root / "facts" / file_name(entry.text) for entry in book]
+    progress.say(console.summary(results))
     if as_json:
         for piece in ci.json_pieces(store, results):
             click.echo(piece, nl=False)
+    status, book = exit_status(results, strict=strict), store.entries_of(results)
     try:
-        changes_for(store, book, catalog).apply(force=True)
+        files = documents_and_screens(store.root, book, catalog)
     except UsageError as problem:
         # A document that cannot be written must not hide that the agent differs.
-        if exit_status(results, strict=strict) != ExitStatus.DIFFERS:
+        if status != ExitStatus.DIFFERS:
             raise
         progress.say(printable(f"tuilab: {problem}"))
-        sys.exit(ExitStatus.DIFFERS)
+        sys.exit(status)
+    theirs = list(filter(store.is_users, files))
+    store.write({path: content for path, content in files.items() if path not in theirs})
+    for path in theirs:
+        progress.say(f"kept {options.short_path(path)}, which was made or edited by hand")
+    documents = [store.root / "facts" / file_name(entry.text) for entry in book]
     for path in documents if len(documents) <= 3 else [store.root / "facts" / "README.md"]:
-        progress.say(f"wrote {options.short_path(path)}")
-    sys.exit(exit_status(results, strict=strict))
+        if path not in theirs:
+            progress.say(f"wrote {options.short_path(path)}")
+    sys.exit(status)

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tuilab.agents.build import Build
 from tuilab.explore.cell import Cell, Move, Place
-from tuilab.files import write_files
 from tuilab.results.result import Result
 from tuilab.runner.case import Measurement
+from tuilab.runner.run_folder import CELLS, RunFolder
 from tuilab.runner.scenario import load_scenario
 from tuilab.states.reading import Reading
 
@@ -30,12 +29,13 @@ class Explorer:
     build: Build
     agent: str
     """As `--agent` takes it."""
-    folder: Path
+    folder: RunFolder
     measure: Callable[[Sequence[Measurement]], list[Result]]
     depth: int
     budget: int
 
     def explore(self, situations: Sequence[str], keys: Sequence[str]) -> Exploration:
+        self.folder.clear(cells=True)
         found = Exploration(self.build)
         cells = [Cell(Place(situation), Move(key)) for situation in situations for key in keys]
         for level in range(self.depth + 1):
@@ -50,10 +50,10 @@ class Explorer:
         return found
 
     def _measurement(self, cell: Cell) -> Measurement:
-        path = (self.folder / "cells" / f"{cell.slug}.py").resolve()
-        write_files({path: cell.scenario(self.agent).encode()})
-        name = f"cells/{path.name}"
-        scenario = load_scenario(path, name)
+        path = self.folder.root / CELLS / f"{cell.slug}.py"
+        self.folder.write({path: cell.scenario(self.agent).encode()})
+        name = f"{CELLS}/{path.name}"
+        scenario = load_scenario(path.resolve(), name)
         assert scenario is not None
         return Measurement(scenario, scenario.fact.cases[0], self.build)
 

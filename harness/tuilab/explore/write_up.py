@@ -4,7 +4,6 @@ import re
 
 from tuilab.explore.cell import NUMBER, Cell, Place
 from tuilab.explore.explorer import Exploration
-from tuilab.files import write_files
 from tuilab.report import phrases
 from tuilab.report.markdown import code, paragraphs, phrase, table
 from tuilab.results.result import CaseText, FactText, Result
@@ -29,7 +28,7 @@ def write_up(found: Exploration, store: Store) -> None:
         _diagram(found),
         *(paragraphs(f"## {phrase(place_title(found, place))}", _table(found, place)) for place in places),
     )
-    write_files(
+    store.write(
         {
             store.root / PAGE: f"{page}\n".encode(),
             **store.text_file(text),

@@ -10,7 +10,6 @@ import msgspec
 import pytest
 
 from tuilab.errors import TuilabError
-from tuilab.files import write_files
 from tuilab.places import find_lab
 from tuilab.pytest_plugin.scenarios import CaseItem
 from tuilab.results.result import FactText, Result
@@ -48,5 +47,5 @@ class Recorder(Sender):
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if encoded := getattr(report, _ATTRIBUTE, None):
             text, result = msgspec.json.decode(encoded, type=tuple[FactText, Result])
-            write_files(self._store.text_file(text))
+            self._store.write(self._store.text_file(text))
             self._writer.add(result)

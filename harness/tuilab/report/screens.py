@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tuilab.errors import UsageError
-from tuilab.report.seals import sealed_label
+from tuilab.results.generated import with_checksums
 from tuilab.results.compare import same_screen
 from tuilab.results.machine import OS_TITLES
 from tuilab.results.result import Result, Series
@@ -25,7 +25,7 @@ class SavedScreen:
         """By suffix."""
         capture = self.screen.capture
         contents = {".ansi": capture.ansi.encode(), ".txt": f"{capture.screen.text}\n".encode()}
-        return contents | {".json": sealed_label(self.name.partition("/")[2], self.label, contents)}
+        return contents | {".json": with_checksums(self.name.partition("/")[2], self.label, contents)}
 
 
 def variant(series: Series) -> list[str]:

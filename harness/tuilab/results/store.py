@@ -2,7 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -16,6 +17,7 @@ from tuilab.errors import UsageError
 from tuilab.files import write_files
 from tuilab.install.releases import release_order
 from tuilab.results.compare import steps_by_name
+from tuilab.results.generated import finish_changes
 from tuilab.results.result import DEFAULT_TERMINAL, CaseText, FactText, Param, Result, Series
 
 T = TypeVar("T")
@@ -119,6 +121,16 @@ class Store:
         """Held from reading the book to writing it, so that two writers lose nothing of each other's."""
         return FileLock(self.root / ".tuilab" / "record.lock")
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """For a command that writes. It first ends the job of one that was killed."""
+        with self.lock():
+            finish_changes(self.root)
+            yield
+
+    def write(self, files: Mapping[Path, bytes]) -> None:
+        write_files(files)
+
     def numbers(self) -> list[str]:
         return sorted((path.parent.name for path in self.folder.glob(f"[0-9]*/{_TEXT_FILE}")), key=int)
 
@@ -172,7 +184,7 @@ class Store:
         """The files that change when these results replace those with the same keys."""
         by_path: dict[Path, dict[str, Result]] = {}
         for result in results:
-            path = self._path(result)
+            path = self.path(result)
             if path not in by_path:
                 stored = _results_in(path) if path.exists() else []
                 by_path[path] = {one.case_id: one for one in stored}
@@ -182,7 +194,7 @@ class Store:
             for path, cases in by_path.items()
         }
 
-    def _path(self, result: Result) -> Path:
+    def path(self, result: Result) -> Path:
         parts = [result.agent, result.release, result.os, *unusual(result.series)]
         return self.folder / result.fact / f"{'-'.join(parts)}.json"
 
@@ -205,7 +217,7 @@ class ResultWriter:
 
     def flush(self) -> None:
         started = time.process_time()
-        write_files(self._store.files_with(self._pending))
+        self._store.write(self._store.files_with(self._pending))
         self._pending.clear()
         cost = time.process_time() - started
         self._next_write = time.monotonic() + cost * self._REST_PER_WRITE if cost > self._QUICK else 0.0

@@ -1,8 +1,7 @@
 """A whole run: measure, judge against the baselines, and store each result as it comes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from tuilab.files import write_files
 from tuilab.results.result import Result
 from tuilab.results.store import ResultWriter, Store
 from tuilab.runner.case import Measurement
@@ -23,12 +22,11 @@ def run_into(
 
     `on_result` also hears whether one was reused.
     """
-    stored = (result for number in store.numbers() for result in store.results(number))
-    results = {one.key: one.without_step_screens() for one in stored if one.outcome != "error"}
+    results = {one.key: one.without_step_screens() for one in _reusable(store, measurements)}
     for result in results.values():
         on_result(result, True)
     for scenario in {one.scenario.path: one.scenario for one in measurements}.values():
-        write_files(store.text_file(scenario.text))
+        store.write(store.text_file(scenario.text))
     baselines = {one.key: catalog.baseline(one.scenario, one.key) for one in measurements}
     writer = ResultWriter(store)
 
@@ -48,3 +46,13 @@ def run_into(
     finally:
         writer.flush()
     return [results[one.key] for one in measurements]
+
+
+def _reusable(store: Store, measurements: Sequence[Measurement]) -> Iterator[Result]:
+    """Of what an interrupted run left. The file of an own build may only launch what was rebuilt since."""
+    codes = {one.key: one.scenario.code(one.case) for one in measurements}
+    for result in (result for number in store.numbers() for result in store.results(number)):
+        if result.series.is_own_build:
+            store.path(result).unlink(missing_ok=True)
+        elif result.outcome != "error" and codes.get(result.key) == result.code:
+            yield result
