@@ -1,6 +1,6 @@
 import pytest
 
-from tuilab.runner import capacity
+from tuilab.runner import resources
 from tuilab.runner.pool import Pool
 from tuilab.runner.worker import Task
 
@@ -15,7 +15,7 @@ def most_at_once(jobs=None, **needs):
 
 @pytest.fixture(autouse=True)
 def one_core_and_a_gigabyte(tmp_path, monkeypatch):
-    monkeypatch.setattr(capacity, "_CGROUP", tmp_path)
+    monkeypatch.setattr(resources, "_CGROUP", tmp_path)
     (tmp_path / "cpu.max").write_text("100000 100000\n")
     (tmp_path / "memory.max").write_text(f"{2**30}\n")
 

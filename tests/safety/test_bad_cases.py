@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tuilab import Terminal, UsageError
-from tuilab.runner import scenario, worker
+from tuilab.runner import resources, scenario, worker
 from tuilab.runner.pool import Pool
 
 ENDLESS = """
@@ -102,7 +102,7 @@ def test_a_program_that_hoards_memory_is_ended(monkeypatch):
         with Terminal([sys.executable, "-c", "hoard = b'x' * 200 * 2**20; input()"]) as terminal:
             terminal.expect_exit(timeout=30)
 
-    monkeypatch.setattr(worker, "PROGRAMS_MEMORY_LIMIT_MB", 100)
+    monkeypatch.setattr(resources, "PROGRAMS_MEMORY_LIMIT_MB", 100)
     pool, answers = Pool(), []
     pool.add([worker.Task(hoard, answers.append, 60)])
     pool.run()

@@ -43,7 +43,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "tuilab(*agents): the agents that the `lab` fixture runs this test on")
+    config.addinivalue_line(
+        "markers",
+        "tuilab(*agents, time_limit=): what the `lab` fixture runs this test on, and its seconds",
+    )
     config.addinivalue_line("markers", "tuilab_case: a case of a tuilab scenario")
     config.addinivalue_line("markers", "tuilab_smoke: a case that `tuilab run --smoke` runs")
     if config.option.tuilab_trials < 1:
@@ -54,10 +57,27 @@ def pytest_configure(config: pytest.Config) -> None:
         from tuilab.pytest_plugin.runner_pause import RunnerPause
 
         config.pluginmanager.register(RunnerPause())
+    config.pluginmanager.register(_NothingMeasured())
     if config.option.tuilab_out:
         from tuilab.pytest_plugin.recorder import Recorder, Sender
 
         config.pluginmanager.register(Sender() if hasattr(config, "workerinput") else Recorder(config))
+
+
+class _NothingMeasured:
+    """A session in which every test was an `unsupported` case ends as one with no tests does."""
+
+    def __init__(self) -> None:
+        self._unsupported: set[bool] = set()
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "call":
+            is_skipped = report.skipped and not hasattr(report, "wasxfail")
+            self._unsupported.add(is_skipped and "tuilab_case" in report.keywords)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._unsupported == {True} and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
 
 
 @pytest.hookimpl(wrapper=True)
@@ -98,9 +118,12 @@ def lab(request: pytest.FixtureRequest, tuilab_build: Build) -> Iterator[Lab]:
     """What a scenario's case is handed. The test runs once for each chosen agent and release."""
     from tuilab.lab.lab import Lab
     from tuilab.pytest_plugin.evidence import LabWitness, listening
+    from tuilab.pytest_plugin.limits import Limits
 
     with Lab(tuilab_build) as opened, listening(request.config, LabWitness(opened)):
+        request.config.pluginmanager.register(limits := Limits())
         yield opened
+        request.config.pluginmanager.unregister(limits)
 
 
 @pytest.fixture

@@ -42,7 +42,11 @@ def builds_for(test: pytest.Item) -> list[Any]:
     """The parameters of a test that uses `lab`. A problem is one too, and stops that test alone."""
     asked = test.config.option.tuilab_agent
     marker = test.get_closest_marker("tuilab")
-    marked = [*marker.args, *marker.kwargs.values()] if marker else []
+    marked = (
+        [*marker.args, *(one for name, one in marker.kwargs.items() if name != "time_limit")]
+        if marker
+        else []
+    )
     try:
         planner = planner_for(test.config, test.path, asked or marked)
         chosen = asked or marked or planner.catalog.settings.agents or [DEFAULT_AGENT]

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterable
 from multiprocessing.connection import wait
 from typing import Any
 
-from tuilab.runner import capacity
-from tuilab.runner.weighing import ProcessTree
+from tuilab.runner.resources import ProcessTree, cores, free_memory_mb
 from tuilab.runner.worker import ENDING_SIGNALS, Task, Worker
 from tuilab.terminal.enclosure import sweep_abandoned
 
@@ -23,7 +22,7 @@ class Pool:
         self, jobs: int | None = None, on_tick: Callable[[list[str]], None] = lambda _: None
     ) -> None:
         self._jobs, self._on_tick = jobs, on_tick
-        self._cores, self._memory_mb = capacity.cores(), capacity.free_memory_mb() * 0.8
+        self._cores, self._memory_mb = cores(), free_memory_mb() * 0.8
         self._waiting: deque[Task[Any]] = deque()
         self._workers: list[Worker] = []
         self._next_weighing = time.monotonic() + _WEIGHING_INTERVAL

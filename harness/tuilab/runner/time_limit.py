@@ -2,7 +2,8 @@
 
 import signal
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
@@ -27,17 +28,23 @@ def raise_if_run_out() -> None:
 
 
 @contextmanager
-def time_limit(seconds: float) -> Iterator[None]:
-    """With no effect off the main thread, or under another timer, such as pytest-timeout's."""
+def time_limit(seconds: float, other_excess: Callable[[], str] = str) -> Iterator[None]:
+    """With no effect off the main thread, or under another timer, such as pytest-timeout's.
+
+    Each second it also asks `other_excess` whether another limit has been passed, and which.
+    """
     if threading.current_thread() is not threading.main_thread() or signal.getitimer(signal.ITIMER_REAL)[0]:
         yield
         return
 
+    deadline, tick = time.monotonic() + seconds, min(seconds, 1.0)
+
     def stop(*_: object) -> None:
-        raise OutOfTime(f"it took more than {seconds:g} s")
+        if excess := f"it took more than {seconds:g} s" if time.monotonic() >= deadline else other_excess():
+            raise OutOfTime(excess)
 
     earlier = signal.signal(signal.SIGALRM, stop)
-    signal.setitimer(signal.ITIMER_REAL, seconds, seconds)
+    signal.setitimer(signal.ITIMER_REAL, tick, tick)
     try:
         yield
     finally:

@@ -14,14 +14,12 @@ from typing import Any, Generic, TypeVar
 from tuilab.errors import TuilabError
 from tuilab.install.npm import NotPublished
 from tuilab.lifeline import Lifeline
+from tuilab.runner.resources import ProcessTree, excess_memory
 from tuilab.runner.scenario import describe
 from tuilab.runner.time_limit import OutOfTime, run_out
-from tuilab.runner.weighing import ProcessTree, megabytes
 
 T = TypeVar("T")
 
-MEMORY_LIMIT_MB = 1000
-PROGRAMS_MEMORY_LIMIT_MB = 4000
 LONGEST_OUTPUT = 2**20
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE = 5.0
@@ -63,8 +61,8 @@ class Worker:
             return TuilabError(self._stopped_for or f"its process died with status {self._process.exitcode}")
 
     def enforce_limits(self, tree: ProcessTree | None) -> None:
-        """Its programs are weighed only when there is a `tree`."""
-        if excess := self._excess_memory(tree):
+        assert self._process.pid
+        if excess := excess_memory(self._process.pid, tree):
             self._stopped_for = excess
             self.kill()
         elif time.monotonic() > self._deadline:
@@ -87,14 +85,6 @@ class Worker:
     @property
     def _overdue(self) -> str:
         return f"it ran past its time limit of {self.task.time_limit:g} s"
-
-    def _excess_memory(self, tree: ProcessTree | None) -> str:
-        assert self._process.pid
-        if megabytes(self._process.pid) > MEMORY_LIMIT_MB:
-            return f"it used more than {MEMORY_LIMIT_MB} MB of memory"
-        if tree and tree.megabytes_below(self._process.pid) > PROGRAMS_MEMORY_LIMIT_MB:
-            return f"its programs used more than {PROGRAMS_MEMORY_LIMIT_MB} MB of memory"
-        return ""
 
     def _serve(self, parent: Connection, others: Sequence["Worker"]) -> None:
         # It joins before it lets go, so that a parent killed meanwhile still takes it along.
