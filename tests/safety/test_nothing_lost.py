@@ -26,7 +26,7 @@ def accepted(project):
     return project
 
 
-def test_a_disk_that_fills_at_any_write_leaves_the_record_as_it_was(accepted, monkeypatch):
+def test_a_disk_that_fills_at_any_write_leaves_the_book_as_it_was(accepted, monkeypatch):
     record = accepted.record()
     accepted.scenario(
         INTERRUPT.replace("first", "other").replace("opens", "shows").replace('"task", state', '"t", state')

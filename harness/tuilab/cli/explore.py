@@ -75,7 +75,6 @@ def command(
     build = Planner(catalog, [agent], binary).only_build()
 
     with Progress(err=as_json) as progress, run_folder(catalog.root, out, None) as store:
-        store.make_sure_of_room([store.root / PAGE])
 
         def measure(cells: Sequence[Measurement]) -> list[Result]:
             if cells:
@@ -83,7 +82,7 @@ def command(
             return measure_all(cells, Pool(jobs, progress.running))
 
         name = split_agent(agent)[0]
-        found = Explorer(build, name, store, measure, depth, budget).explore(situations, key_names)
+        found = Explorer(build, name, store.root, measure, depth, budget).explore(situations, key_names)
         write_up(found, store)
 
     for place in dict.fromkeys(cell.place for cell in found.results):

@@ -75,7 +75,7 @@ def command(
     from tuilab.runner.plan import Planner, shard_of
     from tuilab.runner.pool import Pool
     from tuilab.runner.run import run_into
-    from tuilab.runner.run_folder import fingerprint, make_last, run_folder
+    from tuilab.runner.run_folder import make_last, plan_digest, run_folder
 
     catalog = Catalog()
     planner = Planner(catalog, agents, binary, live, every_release)
@@ -83,7 +83,7 @@ def command(
     measurements = shard_of(planner.plan(selection), *shard)
     with (
         Progress(len(measurements), err=as_json) as progress,
-        run_folder(catalog.root, out, fingerprint(measurements, trials)) as store,
+        run_folder(catalog.root, out, plan_digest(measurements, trials)) as store,
     ):
         # At once, so that after a run that breaks off `accept` does not take the one before.
         make_last(catalog.root, store.root)

@@ -15,7 +15,7 @@ from tuilab.results.result import ExitStatus, Result, case_id
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.pool import Pool
-from tuilab.runner.sweep import Sweep
+from tuilab.runner.sweep import Batch
 
 
 class ScenarioFile(pytest.File):
@@ -76,7 +76,7 @@ class CaseItem(pytest.Item):
         with warnings.catch_warnings():
             # An xdist worker has a thread that talks to its controller. The child uses nothing of it.
             warnings.filterwarnings("ignore", ".*multi-threaded.*fork", DeprecationWarning)
-            Sweep(Pool(jobs=1), self.config.option.tuilab_trials, finished, self._catalog).run(
+            Batch(Pool(jobs=1), self.config.option.tuilab_trials, finished, self._catalog).run(
                 [self.measurement]
             )
 

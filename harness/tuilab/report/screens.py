@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tuilab.errors import UsageError
-from tuilab.results.generated import with_checksums
 from tuilab.results.compare import same_screen
+from tuilab.results.generated import with_checksums
 from tuilab.results.machine import OS_TITLES
 from tuilab.results.result import Result, Series
 from tuilab.results.steps import LabelledScreen

@@ -9,7 +9,7 @@ from tuilab.results.steps import Act
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.pool import Pool
-from tuilab.runner.sweep import Sweep
+from tuilab.runner.sweep import Batch
 
 _NO_INPUT = ("launch", "launch_another", "pause", "watch_process", "await_steady", "save_screen")
 
@@ -67,8 +67,8 @@ class Audit:
                     )
                     self.on_finding(self.findings[-1])
 
-        Sweep(self.pool, 1, unbroken, self.catalog).run(measurements)
-        Sweep(self.pool, 1, broken, self.catalog).run(controls)
+        Batch(self.pool, 1, unbroken, self.catalog).run(measurements)
+        Batch(self.pool, 1, broken, self.catalog).run(controls)
 
     @property
     def status(self) -> ExitStatus:

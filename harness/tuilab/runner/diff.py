@@ -13,7 +13,7 @@ from tuilab.runner.catalog import Catalog
 from tuilab.runner.plan import Planner
 from tuilab.runner.pool import Pool
 from tuilab.runner.run import run_into
-from tuilab.runner.run_folder import fingerprint, open_run, run_folder
+from tuilab.runner.run_folder import open_run, plan_digest, run_folder
 
 
 @dataclass
@@ -25,7 +25,7 @@ class Side:
     missing: list[Measurement] = field(default_factory=list)
 
     def measure_missing(self, catalog: Catalog, pool: Pool, report: Callable[[Result, bool], None]) -> None:
-        with run_folder(catalog.root, None, fingerprint(self.missing, 1)) as store:
+        with run_folder(catalog.root, None, plan_digest(self.missing, 1)) as store:
             self.results += store.in_full(run_into(store, catalog, self.missing, pool, 1, report))
 
 

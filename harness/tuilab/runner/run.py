@@ -7,7 +7,7 @@ from tuilab.results.store import ResultWriter, Store
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.pool import Pool
-from tuilab.runner.sweep import Sweep
+from tuilab.runner.sweep import Batch
 
 
 def run_into(
@@ -42,7 +42,7 @@ def run_into(
 
     remaining = sorted((one for one in measurements if one.key not in results), key=longest_first)
     try:
-        Sweep(pool, trials, finished, catalog).run(remaining)
+        Batch(pool, trials, finished, catalog).run(remaining)
     finally:
         writer.flush()
     return [results[one.key] for one in measurements]

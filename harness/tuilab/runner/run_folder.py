@@ -108,7 +108,7 @@ def open_run(folder: Path) -> RunFolder:
     return store
 
 
-def fingerprint(measurements: Sequence[Measurement], trials: int) -> str:
+def plan_digest(measurements: Sequence[Measurement], trials: int) -> str:
     """Equal for two runs of the same cases, from the same scenario text, on the same builds."""
     digest = hashlib.sha256(repr((trials, sorted(one.key for one in measurements))).encode())
     for folder in sorted({one.scenario.path.parent for one in measurements}):

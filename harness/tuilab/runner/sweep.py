@@ -17,7 +17,7 @@ from tuilab.runner.pool import Pool
 from tuilab.runner.worker import Task
 
 
-class Sweep:
+class Batch:
     """A case that counts a rate gets the trials that it needs, against its baseline in `catalog` if any."""
 
     def __init__(
@@ -48,7 +48,7 @@ class Sweep:
         self._pool.run()
 
     def _install_first_of(self, builds: list[Build]) -> None:
-        """Each install waits behind the cases of the one before, so the cache need not hold a whole sweep."""
+        """Each install waits behind the cases of the one before, so the cache need not hold all releases."""
         if not builds:
             return
         build, *rest = builds
@@ -108,7 +108,7 @@ def _install(build: Build) -> None:
 def measure_all(measurements: Sequence[Measurement], pool: Pool, trials: int = 1) -> list[Result]:
     """The results in the order of `measurements`, judged by their scenarios alone."""
     results: dict[Key, Result] = {}
-    Sweep(pool, trials, lambda measurement, result: results.update({measurement.key: result})).run(
+    Batch(pool, trials, lambda measurement, result: results.update({measurement.key: result})).run(
         measurements
     )
     return [results[measurement.key] for measurement in measurements]
