@@ -45,13 +45,18 @@ class RunTool(Tool):
     sandboxed: dict[str, Any] | None = None
 
 
+class EditTool(Tool):
+    within: str = ""
+    """For a tool that wants absolute paths: a pattern whose group finds the working folder in a request."""
+
+
 class AskTool(Tool):
     option: str | dict[str, Any] = "{{label}}"
 
 
 class Tools(_Table):
     run: RunTool | None = None
-    edit: Tool | None = None
+    edit: EditTool | None = None
     ask: AskTool | None = None
 
 
@@ -241,6 +246,12 @@ def _check_values(profile: Profile) -> None:
             raise Mistake("write a release such as 1.2.0", key)
     for key in ("ready", "ready_title", "side_request", "side_prompt"):
         compiled(getattr(profile, key), key)
+    if (
+        (edit := profile.tools.edit)
+        and edit.within
+        and compiled(edit.within, "tools.edit.within").groups != 1
+    ):
+        raise Mistake("needs one group, around the folder", "tools.edit.within")
     compiled(profile.truth.refusal, "truth.refusal")
     globs = {f"records[{index}].files": log.files for index, log in enumerate(profile.records)}
     for key, pattern in (globs | {"binary": profile.binary or "*"}).items():

@@ -1,6 +1,9 @@
 """From `Run`, `Edit` and `Ask` to the tool calls that a profile describes."""
 
-from tuilab.agents.profile import AskTool, Profile, RunTool, filled
+import posixpath
+import re
+
+from tuilab.agents.profile import AskTool, EditTool, Profile, RunTool, filled
 from tuilab.errors import Unsupported, UsageError
 from tuilab.model.replies import Ask, Edit, Run
 from tuilab.model.wire import Json, Request, ToolCall
@@ -20,6 +23,13 @@ def call_for(action: Run | Edit | Ask, request: Request, profile: Profile, file_
     arguments, values = tool.arguments, vars(action)
     if isinstance(action, Run) and isinstance(tool, RunTool):
         arguments = arguments | _manner(action, tool, request.tools[tool.name], title)
+    if isinstance(action, Edit) and isinstance(tool, EditTool) and tool.within:
+        folders = [found[1] for one in request.messages if (found := re.search(tool.within, one.text))]
+        if not folders:
+            raise UsageError(
+                f"{file_name}: no message of the request names a folder - at `tools.edit.within`"
+            )
+        values = values | {"path": posixpath.join(folders[0], action.path)}
     if isinstance(action, Ask) and isinstance(tool, AskTool):
         values = values | {"options": [filled(tool.option, {"label": label}) for label in action.options]}
     return ToolCall(tool.name, filled(arguments, values))

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from tuilab.install.source import DEFAULT_SOURCE
 from tuilab.results.steps import Account, Capture
 
 Param = str | int | float | bool | None
@@ -107,7 +108,7 @@ class Result(Account, kw_only=True):
     release: str
     os: str
     model: Literal["scripted", "real"] = "scripted"
-    source: str = "npm"
+    source: str = DEFAULT_SOURCE
     terminal: str = DEFAULT_TERMINAL
     code: str = ""
     """The fingerprint of the case's code. Format 1 has none."""

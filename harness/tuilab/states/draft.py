@@ -14,6 +14,7 @@ class DraftReader:
         if "draft" not in self._box.groups:
             raise Mistake("needs a group (?P<draft>…)", "draft.box")
         self._margin = Pattern(source.margin, "draft.margin")
+        self._edge = Pattern(source.edge or "$", "draft.edge")
         self._placeholder = Pattern(source.placeholder, "draft.placeholder") if source.placeholder else None
 
     def read(self, rows: Rows) -> str:
@@ -25,13 +26,16 @@ class DraftReader:
             return ""
         start = boxes[-1].start("draft")
         row, column = first + text.count("\n", 0, start), start - text.rfind("\n", 0, start) - 1
-        top, *further = shown.split("\n")
+        top, *further = map(self._without_edge, shown.split("\n"))
         lines = [_typed(rows, top, column, row)]
         for number, line in enumerate(further, row + 1):
             indent = margin.end() if (margin := self._margin.search(line)) else 0
             lines.append(_typed(rows, line[indent:], indent, number))
         draft = "\n".join(lines).strip()
         return "" if self._placeholder and self._placeholder.search(draft) else draft
+
+    def _without_edge(self, line: str) -> str:
+        return line[: edge.start()] if (edge := self._edge.search(line)) else line
 
 
 def _typed(rows: Rows, line: str, column: int, row: int) -> str:

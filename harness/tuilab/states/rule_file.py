@@ -71,6 +71,8 @@ class Draft(msgspec.Struct, forbid_unknown_fields=True):
     """Searched for across rows, blank ones included. The group `draft` of the last match is the text."""
     margin: str = ""
     """What stands before the text in each further row."""
+    edge: str = ""
+    """What stands after the text in a row, such as the right side of a frame."""
     placeholder: str = ""
     """Tells a placeholder where it is not faint, or the capture has no colours."""
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import tuilab.agents
-from tuilab import Ask, Run, Unsupported, UsageError, classify
+from tuilab import Ask, Edit, Run, Unsupported, UsageError, classify
 from tuilab.agents.adapter import DUMMY_KEY, Setup
 from tuilab.agents.registry import adapter_for, built_in_agents
 from tuilab.install.program import Program
@@ -118,6 +118,12 @@ def test_a_sandbox_is_never_dropped_in_silence(name):
     adapter = adapter_for(name)
     with pytest.raises(Unsupported, match="sandboxed"):
         adapter.tool_call(Run("ls", sandboxed=True), offering(adapter.profile.tools.run.name))
+
+
+def test_a_path_is_made_absolute_in_the_folder_that_the_request_names():
+    request = offering("write_file", last="I'm currently working in the directory: /a tree\nMore.")
+    calls = [adapter_for("qwen").tool_call(Edit(path, ""), request) for path in ("notes", "/other")]
+    assert [call.arguments["file_path"] for call in calls] == ["/a tree/notes", "/other"]
 
 
 def test_a_side_request_may_carry_tools(load):
