@@ -264,7 +264,8 @@ class Adapter:
 
     def record_name(self, record: Record, log: Records) -> str | None:
         """The name of one line of a log, or None to leave it out."""
-        return record.type(*log.type)
+        name = record.type(*log.type)
+        return name and "+".join([name, *(one for path in log.details for one in record.types(path))])
 
     def leeway(self, added: Sequence[str], exited: bool) -> Leeway:
         """How another run may differ in a step that added these records, and perhaps ended in an exit."""

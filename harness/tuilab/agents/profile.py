@@ -87,6 +87,7 @@ class Records(_Table):
     files: str
     format: Literal["lines", "document", "sqlite"] = "lines"
     type: list[Field] = []
+    details: list[Field] = []
     skip: list[str] = []
     table: list[Table] = []
     late: bool = False

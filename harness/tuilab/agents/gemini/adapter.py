@@ -7,10 +7,9 @@ from tuilab.agents.records import Record
 
 class Gemini(Adapter):
     def record_name(self, record: Record, log: Records) -> str | None:
-        """The type, with the status of each tool call: `gemini+cancelled`. A header or `$set` has none."""
+        """Two kinds are told by a key alone. A header or `$set` has no type, and is left out."""
         if record.has("$rewindTo"):
             return "$rewindTo"
         if record.has("content.functionResponse"):
             return "functionResponse"
-        kind = record.type(*log.type)
-        return kind and "+".join([kind, *record.types("toolCalls.status")])
+        return super().record_name(record, log)
