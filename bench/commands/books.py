@@ -31,6 +31,6 @@ def make_book(root: Path, facts: int, releases: int) -> Path:
             for minor in range(releases)
             for one in originals
         ]
-        write_files(store.text_file(replace(text, number=number)) | store.files_with(results))
+        write_files(store.text_file(replace(text, number=number, in_reach=False)) | store.files_with(results))
     (root / "tuilab.toml").touch()
     return root

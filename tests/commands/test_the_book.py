@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tuilab.places import BUILT_IN
+
 FORMATS = Path(__file__).parents[1] / "safety/formats"
 TWO = '''
 @fact.case
@@ -163,3 +165,12 @@ def test_a_result_that_is_nested_too_deep_is_named(project, depth):
     path = project.root / "facts/results/900/fake-1.9.0-linux.json"
     path.write_text(path.read_text().replace('"first"', "[" * depth + "]" * depth))
     assert "fake-1.9.0-linux.json is damaged: it is nested" in project.tuilab("render", status=2)
+
+
+def test_results_of_a_built_in_fact_stay_when_a_later_tuilab_moves_its_scenario(project):
+    folder = shutil.copytree(BUILT_IN / "facts/results/036", project.root / "facts/results/036")
+    project.tuilab("render")
+    text = folder / "fact.json"
+    text.write_text(text.read_text().replace("036_denial", "036_as_it_was_called"))
+    project.tuilab("render")
+    assert "[036]" in page(project, "README.md")

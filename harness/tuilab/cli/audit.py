@@ -43,7 +43,7 @@ def command(
     from tuilab.runner.pool import Pool
 
     planner = Planner(catalog := Catalog(), agents, binary)
-    measurements = planner.plan(catalog.select(facts))
+    measurements = planner.plan(catalog.select(facts), catalog.named(facts))
     with Progress(err=as_json) as progress:
         for note in planner.notes:
             progress.say(note)

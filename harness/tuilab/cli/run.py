@@ -80,7 +80,7 @@ def command(
     catalog = Catalog()
     planner = Planner(catalog, agents, binary, live, every_release)
     selection = [(scenario, case) for scenario, case in catalog.select(facts) if case.smoke or not smoke]
-    measurements = shard_of(planner.plan(selection), *shard)
+    measurements = shard_of(planner.plan(selection, catalog.named(facts)), *shard)
     with (
         Progress(len(measurements), err=as_json) as progress,
         run_folder(catalog.root, out, plan_digest(measurements, trials)) as store,

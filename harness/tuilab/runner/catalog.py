@@ -36,8 +36,6 @@ class Catalog:
         self.root = find_lab(start or Path.cwd())
         self.settings = read_toml(self.root / LAB_FILE, LabSettings) if self.root else LabSettings()
         self._roots = list(dict.fromkeys(root for root in (self.root, BUILT_IN) if root))
-        self.named: set[Path] = set()
-        """The scenarios that were selected by their number or their file, and not as part of a folder."""
         self._loaded: dict[Path, Scenario | None] = {}
         self._indexes: dict[Path, _Index] = {}
         self._accepted: dict[tuple[Path, str], list[Result]] = {}
@@ -72,6 +70,13 @@ class Catalog:
             chosen |= {(scenario.fact.number, case.id): (scenario, case) for case in _cases(scenario, name)}
         return list(chosen.values())
 
+    def named(self, arguments: Sequence[str]) -> set[Path]:
+        """The scenarios that are selected by their number or their file, and not as part of a folder."""
+        facts = (argument.partition("::")[0] for argument in arguments)
+        return {
+            one.path for fact in facts for one in self._find(fact) if fact.isdecimal() or Path(fact).is_file()
+        }
+
     def __contains__(self, number: object) -> bool:
         stored = any(store.has(str(number)) for store in self.stores())
         return stored or self._by_number(str(number)) is not None
@@ -79,15 +84,21 @@ class Catalog:
     def current(self, stored: FactText) -> FactText | None:
         """A fact's words as its scenario file has them now. None if that is out of reach."""
         scenario = self._by_number(stored.number)
-        if scenario and scenario.built_in and self.root != BUILT_IN and scenario.name != stored.scenario:
+        if scenario and self._is_borrowed(scenario) and scenario.name != stored.scenario:
             scenario = None
         # A file elsewhere in the lab, which was run by its path.
         if scenario is None and self.root:
             path = (self.root / stored.scenario).resolve()
             scenario = self.load(path) if path.is_relative_to(self.root) and path.is_file() else None
-        return (
-            scenario.text.succeeding(stored) if scenario and scenario.fact.number == stored.number else None
+        if scenario is None or scenario.fact.number != stored.number:
+            return None
+        return msgspec.structs.replace(
+            scenario.text.succeeding(stored), in_reach=not self._is_borrowed(scenario)
         )
+
+    def _is_borrowed(self, scenario: Scenario) -> bool:
+        """A built-in one in a user's lab, which a later tuilab may move or drop."""
+        return scenario.built_in and self.root not in (BUILT_IN, None)
 
     def accepted(self, scenario: Scenario) -> list[Result]:
         """A fact's baselines, without their screens. The lab's own come last, and so win."""
@@ -148,14 +159,12 @@ class Catalog:
     def _find(self, argument: str) -> list[Scenario]:
         if argument.isdecimal():
             if scenario := self._by_number(f"{int(argument):03d}"):
-                self.named.add(scenario.path)
                 return [scenario]
             raise UsageError(f"there is no fact {argument}; `tuilab list` shows the facts")
         folders = [root / "scenarios" / name for name in (argument, argument.lower()) for root in self._roots]
         for path in (*folders, Path(argument)):
             if argument and path.exists():
                 if scenarios := self._numbered(_files(path) if path.is_dir() else [path]):
-                    self.named.add(path.resolve())
                     return list(scenarios.values())
                 raise UsageError(f"{argument} has no scenario: nothing in it makes a `Fact`")
         names = sorted({path.name for root in self._roots for path in root.glob("scenarios/[a-z]*/")})

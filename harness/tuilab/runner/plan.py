@@ -1,6 +1,6 @@
 """Decides which case runs on which build."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -47,7 +47,7 @@ class Planner:
             self._adapters[name] = self._adapters.setdefault(adapter.name, adapter)
         return self._adapters[name]
 
-    def plan(self, selection: Selection) -> list[Measurement]:
+    def plan(self, selection: Selection, named: Container[Path] = ()) -> list[Measurement]:
         if self.live and not (selection := [(scenario, case) for scenario, case in selection if case.live]):
             raise UsageError("none of these cases is marked `live=True`, as fit for the real service")
         scenarios = {scenario.path: scenario for scenario, _ in selection}
@@ -57,7 +57,7 @@ class Planner:
             about = sorted({scenario.fact.agent or "" for scenario in scenarios.values()})
             raise UsageError(f"these facts are about {', '.join(about)}, not {', '.join(self._asked)}")
         if left_out := [one for path, one in scenarios.items() if not agents[path]]:
-            self._leave_out(left_out)
+            self._leave_out(left_out, named)
         if self.binary and len(names) > 1:
             raise UsageError(f"--bin is a build of one agent; choose among {', '.join(names)} with --agent")
         builds = {
@@ -81,11 +81,11 @@ class Planner:
             raise UsageError(f"choose one release of {name}, not {len(releases)}")
         return Build(self.adapter(name), releases[0]) if releases[0] else self._find_build(self.adapter(name))
 
-    def _leave_out(self, scenarios: Sequence[Scenario]) -> None:
+    def _leave_out(self, scenarios: Sequence[Scenario], named: Container[Path]) -> None:
         """A folder may hold facts about other agents. A fact that was asked for by itself has to run."""
         asked = ", ".join(self._asked)
         for scenario in scenarios:
-            if scenario.path in self.catalog.named:
+            if scenario.path in named:
                 raise UsageError(f"fact {scenario.fact.number} is about {scenario.fact.agent}, not {asked}")
         self.notes.append(f"Left out, as they are not about {asked}: {len(scenarios)} of the facts.")
 

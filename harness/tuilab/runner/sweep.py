@@ -6,8 +6,7 @@ from importlib import import_module
 
 from tuilab.agents.build import Build
 from tuilab.errors import TuilabError
-from tuilab.install import npm
-from tuilab.install.releases import stable_releases, unknown_release
+from tuilab.install.source import INSTALL_LIMIT
 from tuilab.results.judge import combine_trials, trials_wanted
 from tuilab.results.machine import this_machine
 from tuilab.results.result import Key, Result
@@ -40,8 +39,8 @@ class Batch:
             self._by_build.setdefault(measurement.build, []).append(measurement)
         cached = [build for build in self._by_build if not build.needs_install]
         missing = [build for build in self._by_build if build not in cached]
-        if missing:
-            npm.find_program("npm")
+        for source in filter(None, (build.adapter.source for build in missing)):
+            source.check_tools()
         self._install_first_of(missing)
         for build in cached:
             self._add_cases(build)
@@ -54,8 +53,6 @@ class Batch:
         build, *rest = builds
 
         def installed(problem: TuilabError | None) -> None:
-            if isinstance(problem, npm.NotPublished) and build.release not in stable_releases(build.adapter):
-                raise unknown_release(build.adapter, build.release)
             self._install_first_of(rest)
             if problem is None:
                 self._add_cases(build)
@@ -63,7 +60,7 @@ class Batch:
             for measurement in self._by_build[build]:
                 self._on_result(measurement, measurement.error(problem))
 
-        self._pool.add([Task(partial(_install, build), installed, npm.INSTALL_LIMIT, f"installing {build}")])
+        self._pool.add([Task(partial(_install, build), installed, INSTALL_LIMIT, f"installing {build}")])
 
     def _add_cases(self, build: Build) -> None:
         # Compiled once, before the workers fork.

@@ -12,7 +12,6 @@ from multiprocessing.connection import Connection
 from typing import Any, Generic, TypeVar
 
 from tuilab.errors import TuilabError
-from tuilab.install.npm import NotPublished
 from tuilab.lifeline import Lifeline
 from tuilab.runner.resources import ProcessTree, excess_memory
 from tuilab.runner.scenario import describe
@@ -104,7 +103,7 @@ class Worker:
         try:
             answer = self.task.work()
         except (Exception, OutOfTime) as problem:
-            answer = problem if isinstance(problem, NotPublished) else TuilabError(describe(problem))
+            answer = TuilabError(describe(problem))
         parent.send(answer)
 
 
