@@ -43,6 +43,18 @@ def test_a_key_comes_before_wording_and_records_come_last():
     ]
 
 
+def test_one_key_in_two_situations_is_two_changes():
+    def ending(state, table):
+        return result(params={"situation": table}, steps=[step("Esc", table=table, state=state)])
+
+    assert [
+        one for _, one in said(*((ending("idle", at), ending("busy", at)) for at in ("Idle", "Draft")))
+    ] == [
+        "“Esc” (Idle) now ends in busy, not idle",
+        "“Esc” (Draft) now ends in busy, not idle",
+    ]
+
+
 def test_a_change_is_said_once_wherever_it_shows():
     (change,) = changes(showing(f"* Running {one}", f"> Running {one}", case=one) for one in ("ls", "cat"))
     assert [place.case for place in change.places] == ["ls", "cat"]
@@ -89,6 +101,39 @@ def test_a_dialog_that_is_new_and_one_that_the_classifier_no_longer_reads():
         "classifier",
         "The screen `ask` is labelled dialog, and reads as unknown",
     )
+
+
+def test_a_dialog_that_only_ends_a_step_has_its_default_compared():
+    def ending_in(text):
+        return result(agent="codex", steps=[step("Enter", state="dialog", capture=Capture(text, (100, 30)))])
+
+    moved = MENU.replace("› 1", "  1").replace("  2", "› 2")
+    assert said((ending_in(MENU), ending_in(moved))) == [
+        ("dialogs", "The dialog after “Enter” selects `No` by default, not `Yes`")
+    ]
+
+
+def test_an_accepted_result_of_other_code_is_not_compared(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("tuilab.toml").touch()
+    results = [
+        result(release=release, agent="codex", case=case, code=code, observed={"rows": rows})
+        for case, release, code, rows in [
+            ("edited", "9.0.0", "old", 1),
+            ("edited", "9.1.0", "new", 2),
+            ("both_old", "9.0.0", "old", 3),
+            ("both_old", "9.1.0", "old", 4),
+        ]
+    ]
+    text, store = entry(*results).text, Store(tmp_path)
+    for case in text.cases:
+        case.code = "new"
+    write_files(store.text_file(text) | store.files_with(results))
+    assert diff("codex@9.0.0", "codex@9.1.0").stdout.splitlines()[1:] == [
+        "  900::both_old: rows: `3` → `4`",
+        "",
+        "1 of 1 cases differ; cases of 900 are on one side only",
+    ]
 
 
 def test_a_real_upgrade_fits_one_screen_and_leads_with_behaviour(monkeypatch):

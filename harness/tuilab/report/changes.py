@@ -57,18 +57,23 @@ class Change:
         return list(dict.fromkeys(place.fact for place in self.places))
 
 
-def changes(pairs: Iterable[Pair], compare: Compare = differences) -> list[Change]:
+def changes(pairs: Iterable[Pair], compare: Compare | None = None) -> list[Change]:
+    """With `compare`, only the differences that it finds."""
     return sorted(_screen_by_screen(single_changes(pairs, compare)), key=_rank)
 
 
-def single_changes(pairs: Iterable[Pair], compare: Compare = differences) -> list[Change]:
+def single_changes(pairs: Iterable[Pair], compare: Compare | None = None) -> list[Change]:
     """In the order of the cases, and with each rewording by itself."""
     merged: dict[str, Change] = {}
     for old, new in pairs:
-        for difference in compare(old, new):
-            for change in _explained(difference, old, new):
-                first = merged.setdefault(change.key, replace(change, captures=difference.captures))
-                first.places = list(dict.fromkeys([*first.places, Place(new.fact, new.case_id)]))
+        found = [
+            replace(change, captures=difference.captures)
+            for difference in (compare or differences)(old, new)
+            for change in _explained(difference, old, new)
+        ]
+        for change in (*found, *(() if compare else _options(old, new))):
+            first = merged.setdefault(change.key, change)
+            first.places = list(dict.fromkeys([*first.places, Place(new.fact, new.case_id)]))
     return list(merged.values())
 
 
@@ -109,6 +114,12 @@ def _explained(difference: Difference, old: Result, new: Result) -> Iterable[Cha
     return explain[difference.aspect](difference, old, new)
 
 
+def _step(name: str, result: Result) -> str:
+    """The cases of one function share their steps' names, and then the table tells the situation."""
+    table = next((step.table for step in result.steps if step.name == name and result.params), "")
+    return f"“{phrase(name)}”" + f" ({phrase(table)})" * bool(table)
+
+
 def _outcome(_: Difference, old: Result, new: Result) -> Iterator[Change]:
     if new.claims_hold:
         yield Change("behaviour", f"Now holds. Before, it {_failing(old, 'was', 'failed')}")
@@ -129,7 +140,7 @@ def _failing(result: Result, is_: str, fails: str) -> str:
 
 
 def _state(difference: Difference, old: Result, new: Result) -> Iterator[Change]:
-    step, was, now = f"“{phrase(difference.where)}”", phrase(difference.before), phrase(difference.after)
+    step, was, now = _step(difference.where, new), phrase(difference.before), phrase(difference.after)
     if ABSENT in (difference.before, difference.after):
         gone_or_new = Change(
             "behaviour", f"The step {step} is {'new' if difference.before == ABSENT else 'gone'}"
@@ -157,7 +168,9 @@ def _renamed_step(name: str, old: Result, new: Result) -> Change | None:
 def _observation(difference: Difference, old: Result, new: Result) -> Iterator[Change]:
     name = phrase(difference.where)
     was, now = old.observed.get(difference.where), new.observed.get(difference.where)
-    step = next((f" after “{phrase(one.name)}”" for one in new.steps if difference.where in one.observed), "")
+    step = next(
+        (f" after {_step(one.name, new)}" for one in new.steps if difference.where in one.observed), ""
+    )
     if isinstance(was, bool) and isinstance(now, bool):
         yield Change("behaviour", f"{'Now' if now else 'No longer'} true{step}: {name}")
     # Several words are a row of the screen. A single one is more likely a value, such as a status.
@@ -173,17 +186,14 @@ def _observation(difference: Difference, old: Result, new: Result) -> Iterator[C
         yield Change("behaviour", f"{name}{step}: {before} → {after}")
 
 
-def _records(difference: Difference, _old: Result, _new: Result) -> Iterator[Change]:
-    old, new = (
-        Counter(set_of.split(", ")) - Counter(["none"]) for set_of in (difference.before, difference.after)
+def _records(difference: Difference, _: Result, new: Result) -> Iterator[Change]:
+    was, now = (
+        Counter(names.split(", ")) - Counter(["none"]) for names in (difference.before, difference.after)
     )
-    added, dropped = (
-        phrases.record_names((new - old).elements()),
-        phrases.record_names((old - new).elements()),
-    )
+    added, dropped = (phrases.record_names(more.elements()) for more in (now - was, was - now))
     clauses = [f"now adds {added}" * bool(added), f"no longer adds {dropped}" * bool(dropped)]
     what = in_words(list(filter(None, clauses))) or "adds its records in another order"
-    yield Change("records", f"“{phrase(difference.where)}” {what}", key=f"records {what}")
+    yield Change("records", f"{_step(difference.where, new)} {what}", key=f"records {what}")
 
 
 def _screen(difference: Difference, old: Result, new: Result) -> Iterator[Change]:
@@ -201,14 +211,34 @@ def _screen(difference: Difference, old: Result, new: Result) -> Iterator[Change
             "classifier", f"The screen {name} is labelled {states[1]}, and reads as {phrase(misread)}"
         )
     options = options_of(old.agent, was), options_of(new.agent, now)
-    if all(options) and (clauses := option_changes(*options)):
-        yield Change("dialogs", f"The dialog {name} {'; '.join(clauses)}", key="; ".join(clauses))
-        labels = [option.label for some in options for option in some]
-    else:
-        labels = []
+    said = [option.label for some in options for option in some] if option_changes(*options) else []
     for one in rewordings(was.capture, now.capture):
-        if not any(label in one.before or label in one.after for label in labels):
+        if not any(label in one.before or label in one.after for label in said):
             yield Change("wording", one.sentence, one.key, now.name)
+
+
+def _options(old: Result, new: Result) -> Iterator[Change]:
+    """Also of a dialog that only ends a step, and where only a colour shows the default."""
+    before = _dialogs(old)
+    for name, now in _dialogs(new).items():
+        was = before.get(name)
+        if was and was.kind == now.kind and was.capture.ansi != now.capture.ansi:
+            clauses = "; ".join(option_changes(options_of(old.agent, was), options_of(new.agent, now)))
+            if clauses:
+                yield Change(
+                    "dialogs", f"The dialog {name} {clauses}", clauses, captures=(was.capture, now.capture)
+                )
+
+
+def _dialogs(result: Result) -> dict[str, LabelledScreen]:
+    """By what a sentence calls them. A race may end in any."""
+    found = {code(screen.name): screen for screen in result.screens}
+    for step in result.steps:
+        if step.capture:
+            found[f"after {_step(step.name, result)}"] = LabelledScreen(
+                step.name, step.state, step.capture, step.kind
+            )
+    return {name: screen for name, screen in found.items() if screen.state == "dialog" and not result.rates}
 
 
 def _misread(agent: str, screen: LabelledScreen) -> str:

@@ -33,7 +33,9 @@ def options_of(agent: str, screen: LabelledScreen) -> list[Option]:
 
 
 def option_changes(before: Sequence[Option], after: Sequence[Option]) -> list[str]:
-    """Clauses in Markdown, whose subject is the dialog."""
+    """Clauses in Markdown, whose subject is the dialog. None where a side's options could not be read."""
+    if not (before and after):
+        return []
     old, new = [option.label for option in before], [option.label for option in after]
     renamed: dict[str, str] = {}
     for _, a, b, c, d in difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes():

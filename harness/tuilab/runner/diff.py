@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tuilab.agents.registry import split_agent
 from tuilab.errors import UsageError
 from tuilab.install.releases import one_release, release_order
-from tuilab.results.result import Result
+from tuilab.results.result import Key, Result
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.plan import Planner
@@ -22,7 +24,19 @@ class Side:
     results: list[Result]
     release: str = ""
     """As `--agent` takes it, for a side that is no run."""
+    codes: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By fact and case, the fingerprint that the scenario has now."""
     missing: list[Measurement] = field(default_factory=list)
+
+    def drop_outdated(self, other: "Side") -> None:
+        """An edit of the scenario is no change of the agent. Two results that are equally old will do."""
+        theirs = {(result.fact, result.case_id, result.code) for result in other.results}
+        self.results = [
+            result
+            for result in self.results
+            if self.codes.get((result.fact, result.case), result.code) == result.code
+            or (result.fact, result.case_id, result.code) in theirs
+        ]
 
     def measure_missing(self, catalog: Catalog, pool: Pool, report: Callable[[Result, bool], None]) -> None:
         with run_folder(catalog.root, None, plan_digest(self.missing, 1)) as store:
@@ -45,7 +59,8 @@ class Pairing:
 def open_sides(catalog: Catalog, a: str, b: str, facts: Sequence[str]) -> tuple[Side, Side]:
     """A release lacks the named cases that it has no result for, or with no results, the other side's."""
     sides = _open_side(catalog, a), _open_side(catalog, b)
-    for side in sides:
+    for side, other in (sides, sides[::-1]):
+        side.drop_outdated(other)
         side.results = list(map(catalog.settings.comparable, side.results))
     if facts:
         wanted = {(scenario.fact.number, case.id) for scenario, case in catalog.select(facts)}
@@ -69,14 +84,17 @@ def _open_side(catalog: Catalog, argument: str) -> Side:
         )
     adapter = Planner(catalog).adapter(name)
     release = one_release(adapter, release)
-    accepted = {
-        result.key: result
-        for store in reversed(catalog.stores())
-        for entry in store.entries(f"{adapter.name}-{release}-")
-        for result in entry.results
-        if (result.agent, result.release) == (adapter.name, release)
-    }
-    return Side(f"{adapter.name} {release}", list(accepted.values()), f"{name}@{release}")
+    side = Side(f"{adapter.name} {release}", [], f"{name}@{release}")
+    accepted: dict[Key, Result] = {}
+    for store in reversed(catalog.stores()):
+        for entry in (entry for entry in store.entries(f"{adapter.name}-{release}-") if entry.results):
+            text = catalog.current(entry.text) or entry.text
+            side.codes |= {(text.number, case.name): case.code for case in text.cases if case.code}
+            for result in entry.results:
+                if (result.agent, result.release) == (adapter.name, release):
+                    accepted[result.key] = replace(result, code=text.code_of(result))
+    side.results = list(accepted.values())
+    return side
 
 
 def pair_up(one: Side, other: Side) -> Pairing:

@@ -59,6 +59,7 @@ def questions_of(result: Result, step: Step) -> list[str]:
     inputs = [act.kind for act in step.events if is_input(act)]
     by_keys = step is first and bool(inputs) and all(kind.startswith("press") for kind in inputs)
     idle, seen = step.state == "idle", step.observed
+    crashed = (step.exit_status or 0) < 0
     sent = situation == "idle" and idle and any(act.kind == "expect_requests" for act in step.events)
     answered = {
         "start": situation == "idle" and idle and bool(result.launches),
@@ -67,7 +68,7 @@ def questions_of(result: Result, step: Step) -> list[str]:
         "decline": by_keys and situation == "approval" and idle and seen.get("command ran") is False,
         "interrupt": by_keys and situation in ("streaming", "running") and idle,
         "kill": by_keys and situation == "running" and idle and seen.get("command lives") is False,
-        "quit": by_keys and situation == "idle" and step.state == "exited",
+        "quit": by_keys and situation == "idle" and step.state == "exited" and not crashed,
         "over": sent,
     }
     return [question for question, holds in answered.items() if holds]
