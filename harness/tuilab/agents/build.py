@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tuilab.agents.adapter import Adapter
-from tuilab.agents.registry import adapter_for
+from tuilab.agents.registry import adapter_for, split_agent
 from tuilab.errors import ExpectationFailed, TuilabError, UsageError
 from tuilab.install.cache import CachedRelease
 from tuilab.install.program import Program
-from tuilab.install.releases import cached_of
+from tuilab.install.releases import cached_of, one_release, release_order
 from tuilab.install.source import LOCAL
+from tuilab.places import BUILT_IN, find_lab
 from tuilab.sandbox.sandbox import Sandbox
 
 
@@ -71,6 +72,29 @@ def build_on_path(adapter: Adapter) -> Build:
     if path := shutil.which(adapter.executable):
         return own_build(adapter, Path(path))
     raise NotInstalled(f"{adapter.title} is not installed: put `{adapter.executable}` on PATH, or give --bin")
+
+
+def default_build(adapter: Adapter, lab_root: Path | None) -> Build:
+    """The newest release that has accepted results, in the user's lab or the packaged one."""
+    from tuilab.results.store import Store
+
+    if not adapter.package:
+        return build_on_path(adapter)
+    accepted = [
+        one for root in {lab_root or BUILT_IN, BUILT_IN} for one in Store(root).releases(adapter.name)
+    ]
+    return Build(adapter, max(accepted, key=release_order) if accepted else one_release(adapter, "latest"))
+
+
+def named_build(argument: str, binary: Path | None = None) -> Build:
+    """For `NAME` or `NAME@RELEASE`, among the agents of the lab around the working directory."""
+    (name, at, release), lab_root = split_agent(argument), find_lab(Path.cwd())
+    adapter = adapter_for(name, lab_root)
+    if at and binary:
+        raise UsageError(f"--bin is a build of its own, so {name} takes no @{release}")
+    if binary:
+        return own_build(adapter, binary)
+    return Build(adapter, one_release(adapter, release)) if at else default_build(adapter, lab_root)
 
 
 def check_machine(name: str, lab_root: Path | None) -> str:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn, Self
 
 import msgspec
 
-from tuilab.agents.build import Build
+from tuilab.agents.build import Build, named_build
 from tuilab.errors import MachineLacks, TuilabError, Unsupported, UsageError
 from tuilab.install.releases import release_order
 from tuilab.lab.job import Job
@@ -20,8 +20,10 @@ from tuilab.model.replies import Replies
 from tuilab.model.script import Binding
 from tuilab.results import events
 from tuilab.results.steps import Conditions, Leeway
+from tuilab.sandbox.command import Word
 from tuilab.session.session import Session
 from tuilab.session.waiting import look_until
+from tuilab.stage.stage import Stage
 
 __tracebackhide__ = True
 
@@ -38,6 +40,7 @@ class Lab:
         self.truth = self.session.truth
         """What the agent is really doing, known without its screen."""
         self.tuis: list[Tui] = []
+        self.open_stage: Stage | None = None
         self.left_last_step: BaseException | None = None
         """The exception with which the last step ended."""
         self._open_step: str | None = None
@@ -89,6 +92,29 @@ class Lab:
             session.catch_up()
             self.log.add(events.SetUp())
         return tui
+
+    def stage(
+        self,
+        *,
+        folders: Sequence[Word] = (),
+        ports: Sequence[int] = (),
+        env: Mapping[str, str] | None = None,
+        also: Sequence[str] = (),
+        dialog: str = "",
+        settings: Mapping[str, Any] | None = None,
+    ) -> Stage:
+        """Fill HOME and put the agent on PATH, for a program of your own to start. Nothing is launched.
+
+        `folders` are shown to that program, and its `ports` are reachable from here. `also` names other
+        agents to put on PATH, as `NAME@RELEASE`. `dialog` and `settings` are as in `launch`.
+        """
+        if self.open_stage:
+            raise UsageError("a lab has one stage; keep what the first `lab.stage()` gave")
+        builds = [named_build(name) for name in ([also] if isinstance(also, str) else also)]
+        self.open_stage = Stage(
+            self.session, folders=folders, ports=ports, env=env, also=builds, dialog=dialog, settings=settings
+        )
+        return self.open_stage
 
     def reach(self, situation: str, *, size: tuple[int, int] = DEFAULT_SIZE) -> Situation:
         """Launch any agent, and bring it to `idle`, `draft`, `streaming`, `running` or `approval`."""
@@ -145,6 +171,8 @@ class Lab:
     def conclude(self) -> None:
         """When a case has run to its end, raise what it has not noticed."""
         self.session.raise_model_fault()
+        if self.open_stage:
+            self.open_stage.raise_fault()
         for tui in self.tuis:
             tui.check_exit()
 

@@ -28,6 +28,10 @@ class Witness(ABC):
     def accounts(self) -> Iterator[tuple[str, list[str], "Terminal | Tui | None"]]:
         """For each program: its name, what was done to it, and its terminal."""
 
+    def more(self, failure: BaseException) -> str:
+        """What else there is to show."""
+        return ""
+
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
         self, call: pytest.CallInfo[None]
@@ -37,6 +41,7 @@ class Witness(ABC):
             for name, steps, terminal in self.accounts():
                 lines = [step[:_LONGEST_STEP] for step in steps[-_MOST_STEPS:]]
                 screen = _last_screen(terminal, call.excinfo.value) if terminal else ""
+                screen = "\n".join([screen, self.more(call.excinfo.value)]).strip()
                 section = (f"tuilab: {name}", "\n".join([*lines, screen]).strip())
                 # As part of the failure, it reaches JUnit too.
                 add_section = getattr(report.longrepr, "addsection", None)
@@ -106,6 +111,10 @@ class LabWitness(Witness):
         steps = so_far(account := account_of(lab.log))
         steps += [f"in step {account.steps[-1].name!r}"] if lab.left_last_step else []
         yield f"{lab.agent} {lab.release}", steps, lab.tuis[-1] if lab.tuis else None
+
+    def more(self, failure: BaseException) -> str:
+        account = self._lab.open_stage.account() if self._lab.open_stage else ""
+        return "" if account in str(failure) else account
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_call(self) -> Generator[None, None, None]:
