@@ -9,7 +9,6 @@ from contextlib import ExitStack
 from typing import Protocol, cast
 
 from tuilab.errors import UsageError
-from tuilab.sandbox.command import Command
 from tuilab.sandbox.launch import Launch, Refused
 
 LONGEST_POLL = 86_400.0
@@ -26,10 +25,15 @@ class Process:
     """Much like `subprocess.Popen`. If a signal killed it, the exit status is minus that signal's number."""
 
     def __init__(
-        self, launch: Launch, command: Command, streams: tuple[Stream, ...], terminal: Stream
+        self,
+        launch: Launch,
+        words: list[str],
+        request: tuple[object, ...],
+        streams: tuple[Stream, Stream, Stream],
+        terminal: Stream,
     ) -> None:
         self._launch = launch
-        self.words = command.words
+        self.words = words
         self._status: int | None = None
         self._lock = threading.Lock()
         with ExitStack() as own:
@@ -40,13 +44,14 @@ class Process:
                     default = os.open(os.devnull, os.O_RDWR)
                     own.callback(os.close, default)
                 else:
-                    default, streams = _descriptor(terminal), (*streams, terminal)
+                    default = _descriptor(terminal)
                 given = [default if stream is None else _descriptor(stream) for stream in streams]
-                pid, _ = launch.ask("spawn", *command.encoded(), descriptors=[far_report, *given])
+                given += [] if terminal is None else [default]
+                pid, _ = launch.ask(*request, descriptors=[far_report, *given])
             except BaseException as error:
                 os.close(self._report)
                 if isinstance(error, Refused):
-                    raise UsageError(f"cannot run {command.words[0]}: {error}") from None
+                    raise UsageError(f"cannot run {words[0]}: {error}") from None
                 raise
         self.inner_pid = cast(int, pid)
         """Its number inside the sandbox. Never signal that from outside; see `Sandbox.find_process`."""

@@ -94,8 +94,19 @@ class Sandbox:
         self._require_open()
         if not isinstance(command, Command):
             command = self.command(command, env=env, cwd=cwd)
-        process = Process(self._launch, command, (stdin, stdout, stderr), terminal)
+        request = ("spawn", *command.encoded())
+        process = Process(self._launch, command.words, request, (stdin, stdout, stderr), terminal)
         self._spawned.append(process)
+        return process
+
+    def spawn_supervisor(self, address: str, terminal: Stream) -> Process:
+        """Start `inside/supervisor.py` on a terminal, as a helper. It calls the socket at `address`."""
+        self._require_open()
+        process = Process(
+            self._launch, ["the supervisor"], ("supervise", address), (None, None, None), terminal
+        )
+        self._spawned.append(process)
+        self.count_as_helper(process.inner_pid)
         return process
 
     def show(self, path: Word, writable: bool = False) -> None:

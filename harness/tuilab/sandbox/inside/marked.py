@@ -26,20 +26,20 @@ class MarkedProcesses:
             psutil.Process(launcher).create_time() if launcher else os.stat(f"{root}/{MARKER}").st_mtime
         )
         self._known: set[psutil.Process] = set()
-        self._older: set[int] = set()
+        self._strangers: set[int] = set()
         self._looked = 0.0
 
     def find(self) -> list[psutil.Process]:
         kin: dict[psutil.Process, set[int]] = {}
-        # Most of the machine's processes are older than the sandbox. No PID comes round again in a second.
+        # Most of the machine's processes are strangers, and stay so. No PID comes round again in a second.
         if time.monotonic() - self._looked > 1:
-            self._older, self._looked = set(), time.monotonic()
-        for pid in set(psutil.pids()) - self._older:
+            self._strangers, self._looked = set(), time.monotonic()
+        for pid in set(psutil.pids()) - self._strangers:
             with suppress(*UNREADABLE):
                 process = psutil.Process(pid)
                 # Start times follow the system clock, which may have been set meanwhile.
                 if pid in (self._launcher, os.getpid()) or process.create_time() < self._born - 2:
-                    self._older.add(pid)
+                    self._strangers.add(pid)
                     continue
                 if process.status() != psutil.STATUS_ZOMBIE:
                     kin[process] = {process.ppid(), os.getsid(pid)}
@@ -52,6 +52,7 @@ class MarkedProcesses:
                 break
             found |= more
         self._known = found
+        self._strangers.update(process.pid for process in kin.keys() - found)
         return sorted(found, key=lambda process: process.pid)
 
     def _is_marked(self, process: psutil.Process) -> bool:
@@ -66,6 +67,7 @@ class MarkedProcesses:
     def end(self, patience: float = 5.0) -> None:
         deadline = time.monotonic() + patience
         stopped: set[psutil.Process] = set()
+        self._strangers.clear()
         # Stop them all first: one that forks while its parent is killed would lose its trail.
         while (running := set(self.find()) - stopped) and time.monotonic() < deadline:
             for process in running:

@@ -5,8 +5,15 @@ import _socket
 import fcntl
 import os
 import select
+import termios
 
-from . import marks, wire
+from . import marks, supervisor, wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+CATCHABLE = _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}
 
 
 class Server:
@@ -81,14 +88,32 @@ class Server:
 
     def spawn(self, command: list[bytes], cwd: bytes, environment: dict[bytes, bytes]) -> int:
         """With the request come the pipe for the exit status, the three streams, and perhaps a terminal."""
+
+        def execute() -> None:
+            marks.carry(os.environb[marks.VARIABLE.encode()])
+            os.execve(command[0], command[1:], environment)
+
+        return self._start(execute, cwd)
+
+    def supervise(self, address: str) -> int:
+        """Like `spawn`, for `supervisor.py`, which this interpreter can run without starting another."""
+
+        def run() -> None:
+            _signal.set_wakeup_fd(-1)
+            os.closerange(3, max(map(int, os.listdir("/dev/fd"))) + 1)
+            supervisor.main(address)
+
+        return self._start(run)
+
+    def _start(self, become: "Callable[[], None]", cwd: bytes = b"/") -> int:
         failures, failure = os.pipe()
         try:
             try:
                 if not (pid := os.fork()):
-                    _become(command, cwd, environment, self._received[1:], failure)
+                    _in_child(become, cwd, self._received[1:], failure)
             finally:
                 os.close(failure)
-            # `exec` closes the pipe.
+            # The pipe closes once the child has become what it was meant to.
             if reason := os.read(failures, 1 << 16):
                 raise OSError(1, os.fsdecode(reason))
         finally:
@@ -116,23 +141,18 @@ class Server:
         linux.hide(path)
 
 
-def _become(
-    command: list[bytes], cwd: bytes, environment: dict[bytes, bytes], streams: list[int], failure: int
-) -> None:
+def _in_child(become: "Callable[[], None]", cwd: bytes, streams: list[int], failure: int) -> None:
     try:
         os.setsid()
         if streams[3:]:
-            import termios
-
             fcntl.ioctl(streams[3], termios.TIOCSCTTY, 0)
         for number, stream in enumerate(streams[:3]):
             os.dup2(stream, number)
-        for number in _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}:
+        for number in CATCHABLE:
             _signal.signal(number, _signal.SIG_DFL)
         _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
-        marks.carry(os.environb[marks.VARIABLE.encode()])
         os.chdir(cwd)
-        os.execve(command[0], command[1:], environment)
+        become()
     except OSError as error:
         place = b"the folder %s: " % cwd if error.filename == cwd else b""
         os.write(failure, place + os.strerror(error.errno or 0).encode())
