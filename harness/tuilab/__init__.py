@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from tuilab.model.replies import SubAgent as SubAgent
     from tuilab.model.script import Binding as Binding
     from tuilab.states.reading import Reading as Reading
+    from tuilab.terminal.echo import EchoWarning as EchoWarning
     from tuilab.terminal.screen import Screen as Screen
     from tuilab.terminal.terminal import Terminal as Terminal
     from tuilab.watching.watcher import watch as watch
@@ -49,6 +50,7 @@ _EXPORTS = {
     "model.replies": "Ask Call CutShort Edit Hold HttpError McpCall Parallel Repeat Replies Run Say SubAgent",
     "model.script": "Binding",
     "states.reading": "Reading",
+    "terminal.echo": "EchoWarning",
     "terminal.screen": "Screen",
     "terminal.terminal": "Terminal",
     "watching.watcher": "watch",

@@ -21,12 +21,12 @@ def test_an_endless_flood_does_not_pile_up(start, habit):
             out(f"{total} MB {'.' * 70}\\r\\n" * 13_000)
     """)
     terminal.expect_text(re.compile(r"\d+ MB"))
-    watched = [psutil.Process(), tmux_server(terminal.enclosure)]
+    watched = [psutil.Process(), *([] if terminal.kind == "pty" else [tmux_server(terminal.enclosure)])]
     before = [process.memory_info().rss for process in watched]
     written = terminal.enclosure.processes()[0]
     if not hasattr(written, "io_counters"):
         pytest.skip("the amount written is not known on this system")
-    while written.io_counters().write_chars < 60e6:
+    while written.io_counters().write_chars < (25e6 if terminal.kind == "pty" else 60e6):
         if habit == "waits":
             terminal.expect_no_text("never", during=0.15)
         else:
@@ -34,7 +34,7 @@ def test_an_endless_flood_does_not_pile_up(start, habit):
             time.sleep(0.15)
     growth = [process.memory_info().rss - size for process, size in zip(watched, before, strict=True)]
     assert growth[0] < 10e6
-    assert growth[1] < 35e6
+    assert growth[-1] < 35e6
     with pytest.raises(WaitTimedOut):
         terminal.expect_text("never", timeout=0.05)
 
@@ -67,8 +67,8 @@ def test_a_screen_that_looks_like_the_control_protocol_is_only_text(start):
     assert terminal.screen.rows[:6] == rows
 
 
-def test_a_dead_tmux_is_an_error_and_not_a_failed_check(start, level):
-    terminal = start(["sh", "-c", "trap '' HUP; echo ready; exec sleep 600"])
+def test_a_dead_tmux_is_an_error_and_not_a_failed_check(start_in, level):
+    terminal = start_in("tmux", ["sh", "-c", "trap '' HUP; echo ready; exec sleep 600"])
     terminal.expect_text("ready")
     programs = terminal.enclosure.processes()
     tmux_server(terminal.enclosure).kill()
@@ -80,8 +80,15 @@ def test_a_dead_tmux_is_an_error_and_not_a_failed_check(start, level):
     assert not terminal.enclosure.root.exists()
 
 
-def test_a_hung_tmux_is_an_error_and_can_be_closed(start, level, monkeypatch):
-    terminal = start(["cat"])
+def test_a_pseudo_terminal_that_lost_its_supervisor_is_an_error(start_in):
+    terminal = start_in("pty", ["cat"])
+    terminal.enclosure.find_process(terminal.pid).parent().kill()
+    with pytest.raises(TuilabError, match="pseudo-terminal is gone"):
+        terminal.expect_text("never", timeout=600)
+
+
+def test_a_hung_tmux_is_an_error_and_can_be_closed(start_in, level, monkeypatch):
+    terminal = start_in("tmux", ["cat"])
     server = tmux_server(terminal.enclosure)
     monkeypatch.setattr(control, "SECOND_CHANCE", 0.05)
     terminal.enclosure.control._connection.settimeout(0.05)

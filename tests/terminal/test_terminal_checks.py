@@ -161,7 +161,7 @@ def test_a_wait_wakes_when_another_thread_has_read_the_output(stages, monkeypatc
     real_poller, wakes = output._poller, []
 
     def poller_that_is_overtaken(*channels):
-        if len(channels) == 1:  # the background thread's
+        if threading.current_thread() is not threading.main_thread():
             return real_poller(*channels)
 
         def poll(_):

@@ -56,7 +56,9 @@ def test_no_look_at_an_animation_is_torn(start):
 
 
 @pytest.mark.parametrize("attended", [True, False])
-def test_a_first_frame_that_follows_a_flood_is_not_torn(start, tmp_path, attended):
+def test_a_first_frame_that_follows_a_flood_is_not_torn(start, kind, tmp_path, attended):
+    if kind == "pty" and not attended:
+        pytest.skip("nothing buffers a flood there")
     terminal = start(
         f"out('ready'); key(); {FLOOD}; out(BEGIN + 'half\\x1b[5n'); os.read(0, 9); open('drawn', 'w');"
         "key(); out(' whole' + END); key()",
@@ -69,7 +71,7 @@ def test_a_first_frame_that_follows_a_flood_is_not_torn(start, tmp_path, attende
             assert not terminal.watch(lambda screen: "half" in screen.text, during=0.05)
     else:
         # Nobody reads, so the frame's beginning is still in tmux, behind the flood, when the look comes.
-        with terminal._pane.output._lock:
+        with terminal._window.output._lock:
             assert eventually((tmp_path / "drawn").exists)
     assert not terminal.watch(lambda screen: "half" in screen.text, during=0.05)
     terminal.press("x")

@@ -1,54 +1,26 @@
 """Keys and text arrive byte for byte."""
 
-import hashlib
 import re
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from terminal_support import python
+from terminal_receiver import Receiver
 
 from tuilab.errors import ProgramExited, UsageError
 from tuilab.terminal.terminal import Terminal
 
-END = "\0<end>\0"
-# Shows a digest of each message, and its first bytes.
-RECEIVER = f"""
-    import hashlib, itertools
-    out(sys.argv[1] + "ready")
-    for number in itertools.count(1):
-        data = bytearray()
-        while not data.endswith({END.encode()!r}):
-            data += os.read(0, 65536)
-        data = data[:-{len(END)}]
-        out(CLEAR + f"{{number}}: {{hashlib.md5(data).hexdigest()}} {{data[:24].hex()}}.")
-"""
-
-
-class Receiver(Terminal):
-    def __init__(self, modes=""):
-        super().__init__([*python(RECEIVER), modes], size=(120, 5), timeout=30)
-        self.expect_text("ready")
-        self.messages = 0
-
-    def expect_bytes(self, data):
-        self.type(END)
-        self.messages += 1
-        digest, start = self.expect_text(re.compile(rf"^{self.messages}: (\w+) (\w*)\.")).groups()
-        assert bytes.fromhex(start) == data[:24]
-        assert digest == hashlib.md5(data).hexdigest()
-
 
 @pytest.fixture(scope="module")
-def receiver():
-    with Receiver() as receiver:
+def receiver(kind):
+    with Receiver(terminal=kind) as receiver:
         yield receiver
 
 
 @pytest.fixture(scope="module")
-def receiver_with_modes():
+def receiver_with_modes(kind):
     """Has asked for bracketed paste and application cursor keys."""
-    with Receiver("\x1b[?2004h\x1b[?1h") as receiver:
+    with Receiver("\x1b[?2004h\x1b[?1h", terminal=kind) as receiver:
         yield receiver
 
 
@@ -114,11 +86,14 @@ KEYS = {
     "KP*": "*",
 }
 
+LOST_MODIFIERS = {"S-Enter": "\r", "C-Enter": "\r", "C-Tab": "\t"}
+OTHERWISE = {"tmux": {}, "detached": LOST_MODIFIERS, "pty": LOST_MODIFIERS | {"Home": "\x1b[H"}}
+
 
 @pytest.mark.parametrize("key", KEYS)
 def test_a_key_sends_its_bytes(receiver, key):
     receiver.press(key)
-    receiver.expect_bytes(KEYS[key].encode())
+    receiver.expect_bytes((KEYS | OTHERWISE[receiver.kind])[key].encode())
 
 
 def test_arrows_follow_the_mode_that_the_program_set(receiver_with_modes):

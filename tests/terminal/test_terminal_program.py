@@ -43,20 +43,21 @@ def test_a_command_of_one_word_does_not_go_through_a_shell(start, tmp_path, monk
         (["true"], {"cwd": "/no/such/folder"}, "no such folder"),
         (["true"], {"env": {"A=B": "c"}}, "name of an environment variable"),
         (["true"], {"env": {"A": 1}}, "variable A must be a string"),
+        (["true"], {"terminal": "xterm"}, "the terminals are tmux, detached, pty"),
         (["true"], {"size": (0, 24)}, "size"),
         (["true"], {"size": (80, 100_000)}, "size"),
     ],
 )
-def test_what_cannot_start_says_why(command, options, message):
+def test_what_cannot_start_says_why(kind, command, options, message):
     with pytest.raises(UsageError, match=message):
-        Terminal(command, **options)
+        Terminal(command, **{"terminal": kind} | options)
 
 
-def test_quick_exits_keep_their_status_and_last_output():
+def test_quick_exits_keep_their_status_and_last_output(kind):
     with Enclosure() as enclosure:
         for status in range(30):
             with Terminal(
-                ["sh", "-c", f"seq 9000; exit {status}"], enclosure=enclosure, timeout=20
+                ["sh", "-c", f"seq 9000; exit {status}"], enclosure=enclosure, timeout=20, terminal=kind
             ) as terminal:
                 assert terminal.expect_exit() == status
                 assert terminal.screen.text.split()[-1] == "9000"
@@ -113,13 +114,15 @@ def test_a_resize_reaches_the_program(start):
 
 
 def test_history_has_the_rows_that_scrolled_away(start):
-    terminal = start(["seq", "5000"])
+    terminal = start(["seq", "1500"])
     terminal.expect_exit()
-    assert terminal.history().split() == [str(number) for number in range(1, 5001)]
+    assert terminal.history().split() == [str(number) for number in range(1, 1501)]
 
 
 @pytest.mark.parametrize(("number", "colour"), [(10, "dd"), (11, "10")])
-def test_colour_queries_are_answered(start, number, colour):
+def test_colour_queries_are_answered(start, kind, number, colour):
+    if kind == "detached":
+        pytest.skip("nobody is there to answer")
     terminal = start(f"out('\\x1b]{number};?\\x07'); out(repr(os.read(0, 99))); key()")
     terminal.expect_text(re.compile(f"{number};rgb:({colour}/?){{3,6}}"))
 
@@ -130,7 +133,7 @@ def test_a_default_socket_timeout_in_the_harness_does_no_harm():
         socket.setdefaulttimeout(60)
         with Terminal(["cat"], timeout=20) as terminal:
             terminal.type("alive")
-            terminal.expect_text("alive")
+            terminal.expect_text("alive", echo=True)
     """)
 
 

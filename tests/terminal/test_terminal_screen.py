@@ -1,4 +1,4 @@
-"""Screen: text, cells, styles and masks, on their own and against a real tmux."""
+"""Screen: text, cells, styles and masks, on their own and on each terminal."""
 
 import itertools
 import pickle
@@ -24,10 +24,10 @@ PAINTER = """
 
 
 @pytest.fixture(scope="module")
-def paint():
-    """Has tmux draw a string, and gives the screen."""
+def paint(kind):
+    """Has the terminal draw a string, and gives the screen."""
     numbers = itertools.count()
-    with Terminal(python(PAINTER), size=(100, 4), timeout=20) as terminal:
+    with Terminal(python(PAINTER), size=(100, 4), timeout=20, terminal=kind) as terminal:
         terminal.expect_text("ready")
 
         def paint(drawing):
@@ -63,7 +63,7 @@ STYLES = {
 
 
 @pytest.mark.parametrize("sgr", STYLES)
-def test_a_style_is_read_from_tmux_and_from_a_file(paint, sgr):
+def test_a_style_is_read_from_a_terminal_and_from_a_file(paint, sgr):
     drawing = f"a\x1b[{sgr}mb\x1b[mc"
     for screen in (paint(drawing), Screen(drawing)):
         assert screen.rows[0] == "abc"
@@ -77,7 +77,7 @@ words = st.lists(st.sampled_from([*"ab[m;%\\ é日─", "e\u0301", "🙂"]), min
 @given(
     st.lists(st.lists(st.tuples(words, st.sampled_from(list(STYLES))), max_size=6), min_size=1, max_size=4)
 )
-def test_screen_agrees_with_tmux_on_random_styled_text(paint, rows):
+def test_screen_agrees_with_the_terminal_on_random_styled_text(paint, rows):
     screen = paint("\r\n".join("".join(f"\x1b[0;{sgr}m{word}" for word, sgr in row) + "$" for row in rows))
     for row, spans, text in zip(rows, screen.spans(), screen.rows, strict=False):
         assert text == "".join(word for word, _ in row) + "$"
@@ -124,6 +124,24 @@ def test_a_title_keeps_its_backslashes(start):
 def test_spaces_that_end_a_row_are_kept_if_they_can_be_seen(paint):
     spans = paint("a   \r\n\x1b[41m    \r\n  ").spans()
     assert spans[:3] == [[("a", Style())], [("    ", Style(bg="red"))], [("  ", Style(bg="red"))]]
+
+
+@pytest.mark.parametrize("wrapping", ["{}", "\x1bPtmux;{}\x1b\\"])
+def test_a_cell_knows_its_link(paint, wrapping):
+    def link(address):
+        sequence = f"\x1b]8;id=1;{address}\x07"
+        return wrapping.format(sequence if wrapping == "{}" else "\x1b" + sequence)
+
+    screen = paint(f"docs {link('http://127.0.0.1/a;b')}日\x1b[1mocs{link('')} docs")
+    assert [cell.link for cell in screen.cells[0][:15]] == [""] * 5 + ["http://127.0.0.1/a;b"] * 5 + [""] * 5
+    assert screen.cells[0][7].style.bold
+
+
+def test_places_and_styles_follow_a_wrap(paint):
+    screen = paint("日" * 49 + "\x1b[1ma bc")
+    assert screen.wraps == (0,)
+    assert screen.places("a bc") == [[(98, 0), (0, 1), (1, 1)]]
+    assert screen.style_of("a bc").bold
 
 
 def test_a_file_with_crlf_or_a_bom_reads_the_same():

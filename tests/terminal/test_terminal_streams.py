@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tuilab.terminal.control import Reply, ReplyParser
-from tuilab.terminal.output import OutputScanner
+from tuilab.terminal.scanner import OutputScanner
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 cuts = st.none() | st.lists(st.integers(0, 400))

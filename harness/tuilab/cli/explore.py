@@ -62,13 +62,13 @@ def command(
     from tuilab.runner.pool import Pool
     from tuilab.runner.run_folder import run_folder
     from tuilab.runner.sweep import measure_all
-    from tuilab.terminal.keys import encode
+    from tuilab.terminal.keys import parse
 
     key_names, situations = _listed(keys), _listed(states.lower())
     if not (key_names and situations):
         raise UsageError("--keys and --states each need at least one name")
     for key in key_names:
-        encode(key)
+        parse(key)
     for situation in situations:
         check_situation(situation)
     catalog = Catalog()

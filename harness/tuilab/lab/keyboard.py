@@ -10,7 +10,7 @@ from tuilab.lab.lookout import Lookout
 from tuilab.lab.tampering import Tamperer
 from tuilab.results.events import Sent, shortened
 from tuilab.session.session import Session
-from tuilab.terminal.keys import encode
+from tuilab.terminal.keys import parse
 from tuilab.terminal.terminal import Terminal
 
 __tracebackhide__ = True
@@ -30,7 +30,7 @@ class Keyboard:
     def press(self, keys: Sequence[str], gap: float = 0.0, guarded: bool = False) -> None:
         # A misspelt name is refused before any key is sent.
         for key in keys:
-            encode(key)
+            parse(key)
         verb = "press" if guarded else "press_at_once"
         for index, burst in enumerate([[key] for key in keys] if gap or guarded else [list(keys)]):
             if index and gap:

@@ -1,6 +1,7 @@
 """Takes a `Screen` of a tmux pane, and makes it the same whatever the version of tmux."""
 
 from tuilab.terminal.control import Control
+from tuilab.terminal.modes import Modes
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.styles import without_unseen_spaces
 
@@ -19,7 +20,7 @@ class Camera:
         self.escapes_text = b"S" in _flags(paste)
         """From 3.7, tmux escapes the backslashes of a title, and the control bytes of a paste."""
 
-    def screen(self, styled: bool) -> Screen:
+    def screen(self, styled: bool, modes: Modes) -> Screen:
         forms = [self._as_written, "-J", *(["-eN"] if styled else [])]
         commands = [f"capture-pane {form} -p {self._target}" for form in forms]
         state, rows, lines, *drawn = self._control.run(
@@ -37,6 +38,7 @@ class Camera:
             # After a character in the last column, tmux has the cursor one further.
             (min(x, columns - 1), y),
             () if rows == lines else _wraps(rows, lines),
+            modes,
         )
 
     def history(self, draws_lines: bool) -> str:

@@ -1,19 +1,24 @@
-"""Follows the bytes that a pane's program writes, as tmux copies them out after drawing them.
+"""Follows the bytes that a program writes: from its pseudo-terminal, or as tmux copies them out.
 
 Control mode's `%output` would do the same, but tmux escapes it byte by byte, which more than doubles the
 time that a flood takes.
 """
 
-import re
+import os
 import select
 import socket
 import threading
 import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-LAST_FRAME_MARK = re.compile(rb".*\x1b\[\?(?:\d+;)*2026(?:;\d+)*([hl])", re.DOTALL)
-LONGEST_MARK = 64
+from tuilab.terminal.scanner import OutputScanner
+
+Listener = Callable[[bytes], object]
+
 LONGEST_READ = 4 << 20
+# An emulator takes far longer over output than the scanner does.
+LONGEST_DRAWN_READ = 256 << 10
 # With a backlog, tmux writes at least this much at a time: the smallest socket buffer, which is macOS's.
 BACKLOG_WRITE = 8192
 SKIM_INTERVAL = 0.001
@@ -22,51 +27,23 @@ LONGEST_POLL = 3600.0
 STAND_BACK = 0.25
 
 
-class OutputScanner:
-    """Finds synchronized frames and the supervisor's report in a stream that comes in pieces of any size."""
-
-    def __init__(self, token: str) -> None:
-        self._exit_report = re.compile(rb"\x1b\]7770;%s;(-?\d+)\x07" % token.encode())
-        self._tail = b""
-        self.received = 0
-        self.in_frame = False
-        self.last_mark = -1
-        """How much had been received when a frame last began or ended."""
-        self.draws_lines = False
-        """Whether the line-drawing character set may have been used."""
-        self.exit_status: int | None = None
-
-    @property
-    def uses_frames(self) -> bool:
-        return self.last_mark >= 0
-
-    def feed(self, data: bytes) -> None:
-        self.received += len(data)
-        seen, stream = len(self._tail), self._tail + data
-        self._tail = stream[-LONGEST_MARK:]
-        if b"\x0e" in data:
-            self.draws_lines = True
-        if b"\x1b" not in stream:
-            return
-        if b"\x1b(0" in stream:
-            self.draws_lines = True
-        if (mark := LAST_FRAME_MARK.match(stream) if b"2026" in stream else None) and mark.end() > seen:
-            self.in_frame = mark[1] == b"h"
-            self.last_mark = self.received
-        if report := self._exit_report.search(stream):
-            self.exit_status = int(report[1])
-
-
 class Output(OutputScanner):
-    """A scanner fed by whoever waits on it, and otherwise by a thread, so that nothing piles up in tmux."""
+    """A scanner fed by whoever waits on it, and otherwise by a thread, so that nothing piles up.
 
-    def __init__(self, tap: socket.socket, token: str) -> None:
+    It closes `source`. `draw` and the listeners get each piece in order, on the thread that has read it.
+    """
+
+    def __init__(
+        self, source: int, token: str, listeners: Sequence[Listener] = (), draw: Listener | None = None
+    ) -> None:
         super().__init__(token)
         self.ended = False
-        self._tap = tap
-        # Wakes a waiter whose data another thread has read.
+        self._source, self._listeners, self._draw = source, listeners, draw
+        self._listener_fault: Exception | None = None
+        os.set_blocking(source, False)
+        # One way, it wakes a waiter whose data another thread has read; the other way, the thread at the end.
         self._bell, self._bell_push = socket.socketpair()
-        for channel in (tap, self._bell, self._bell_push):
+        for channel in (self._bell, self._bell_push):
             channel.setblocking(False)
         self._sleepers = 0
         self._attended = False
@@ -78,32 +55,48 @@ class Output(OutputScanner):
     def catch_up(self) -> int:
         """Read what has arrived, and return how much has been received in all."""
         self._attended = True
-        return self._read()
+        received = self._read()
+        if fault := self._listener_fault:
+            self._listener_fault = None
+            raise fault
+        return received
 
     def _read(self) -> int:
         with self._lock:
-            before = self.received
-            try:
-                while not self.ended and self.received - before < LONGEST_READ:
-                    if data := self._tap.recv(1 << 16):
-                        self.feed(data)
-                    else:
-                        self.ended = True
-            except BlockingIOError:
-                pass
-            except ConnectionError:
-                self.ended = True
+            before, limit = self.received, LONGEST_DRAWN_READ if self._draw else LONGEST_READ
+            while not self.ended and self.received - before < limit:
+                try:
+                    data = os.read(self._source, 1 << 16)
+                except BlockingIOError:
+                    break
+                except OSError:  # A pseudo-terminal ends with an error.
+                    data = b""
+                if data:
+                    self._hand_on(data)
+                else:
+                    self.ended = True
             if self._sleepers and self.received != before:
                 with suppress(BlockingIOError):
                     self._bell_push.send(b".")
             return self.received
+
+    def _hand_on(self, data: bytes) -> None:
+        # Drawn first, so that whoever learns of the exit finds the last screen complete.
+        if self._draw:
+            self._draw(data)
+        self.feed(data)
+        for listener in self._listeners:
+            try:
+                listener(data if self.exit_status is None else self.exit_report.sub(b"", data))
+            except Exception as fault:  # It would end the thread, and the program would then stall.
+                self._listener_fault = fault
 
     def wait_beyond(self, received: int, timeout: float) -> None:
         """Return when there may be more than this much output, or the time is up."""
         with self._lock:
             if self.received != received or self.ended:
                 return
-            poller = _poller(self._tap, self._bell)
+            poller = _poller(self._source, self._bell)
             self._sleepers += 1
         ready = []
         try:
@@ -122,11 +115,12 @@ class Output(OutputScanner):
             time.sleep(SKIM_INTERVAL)
 
     def _follow(self) -> None:
-        poller, amount = _poller(self._tap), 0
+        poller, amount = _poller(self._source, self._bell_push), 0
         while not self.ended:
             poller.poll()
             # While somebody else reads and keeps up, taking turns with them would only slow every key.
-            if self._attended and amount < BACKLOG_WRITE:
+            # But a program waits for its emulator's answers, and a listener wants to know the time.
+            if self._attended and amount < BACKLOG_WRITE and not (self._draw or self._listeners):
                 self._attended = False
                 self._closing.wait(STAND_BACK)
             before = self.received
@@ -134,17 +128,19 @@ class Output(OutputScanner):
 
     def close(self) -> None:
         with self._lock:
+            if self._closing.is_set():
+                return
             self.ended = True
-        with suppress(OSError):
-            self._tap.shutdown(socket.SHUT_RDWR)
-        self._closing.set()
+            self._closing.set()
+            self._bell.send(b".")
         self._thread.join()
         with self._lock:
-            for channel in (self._tap, self._bell, self._bell_push):
-                channel.close()
+            os.close(self._source)
+            self._bell.close()
+            self._bell_push.close()
 
 
-def _poller(*channels: socket.socket) -> "select.poll":
+def _poller(*channels: socket.socket | int) -> "select.poll":
     poller = select.poll()
     for channel in channels:
         poller.register(channel, select.POLLIN)

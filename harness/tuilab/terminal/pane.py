@@ -1,94 +1,85 @@
 """One program in one tmux pane: starts it, sends it input, and takes whole screens of it."""
 
-import marshal
 import os
+import re
 import shlex
-import socket
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from typing import TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeVar
 
 from tuilab.errors import TuilabError, UsageError
+from tuilab.sandbox.command import Command
 from tuilab.sandbox.interpreter import inside_command
 from tuilab.terminal.capture import UNTITLED, Camera
-from tuilab.terminal.control import PATIENCE
+from tuilab.terminal.control import Control
 from tuilab.terminal.enclosure import Enclosure
-from tuilab.terminal.output import BACKLOG_WRITE, Output
+from tuilab.terminal.job import Job
+from tuilab.terminal.keys import Key, csi_u, tmux_name, traditional, without_extensions
+from tuilab.terminal.output import BACKLOG_WRITE, Listener, Output
 from tuilab.terminal.screen import Screen
-from tuilab.terminal.tmux import quote
+from tuilab.terminal.tmux import SETTINGS, quote
+from tuilab.terminal.window import Window
+
+if TYPE_CHECKING:
+    from tuilab.terminal.links import LinkFinder
 
 T = TypeVar("T")
+Options = Mapping[str, str | int | bool]
 
 MOST_ROUNDS = 1000
+SET_BY_TMUX = ("TERM", "TMUX", "TMUX_PANE", "TERM_PROGRAM", "TERM_PROGRAM_VERSION")
+OPTION_NAME = re.compile(r"@?\w[\w-]*(?:\[\d+\])?", re.ASCII)
 
 
-class Pane:
+class Pane(Window):
+    """With `detached`, tmux has its own defaults. `inherited` is those of SET_BY_TMUX that are wanted."""
+
     def __init__(
         self,
         enclosure: Enclosure,
-        executable: str,
-        command: list[str],
-        cwd: str,
-        environment: dict[str, str],
+        command: Command,
         size: tuple[int, int],
+        listeners: Sequence[Listener],
+        detached: bool,
+        options: Options,
+        inherited: Sequence[str],
     ) -> None:
-        self._control = enclosure.control
-        token = os.urandom(4).hex()
-        self._target = f"-t t{token}:"
+        super().__init__(size)
+        self._control = _server_with(enclosure, "" if detached else SETTINGS, options)
+        self._name = f"t{os.urandom(4).hex()}"
+        self._target = f"-t {self._name}:"
         self._camera = Camera(self._control, self._target)
-        self._file = enclosure.root / f"input-{token}"
-        self.screen = Screen("\n" * size[1], "", size, (0, 0))
-        """The latest whole screen that was taken."""
+        self._file = enclosure.root / f"input-{self._name}"
+        self._size = size
         self._styled = False
         self._whole_at = -1
-        self.seen = -1
-        """How much output had been received when `screen` was last brought up to date, or could not be."""
-        self.exit_status: int | None = None
-        """Set together with the program's last screen."""
-        order = (
-            token.encode(),
-            [os.fsencode(word) for word in (executable, *command)],
-            os.fsencode(cwd),
-            {os.fsencode(name): os.fsencode(value) for name, value in environment.items()},
-        )
-        address = enclosure.root / f"meet-{token}"
-        with ExitStack() as undo, socket.socket(socket.AF_UNIX) as meeting_point:
-            undo.callback(self._destroy)
-            try:
-                meeting_point.bind(str(address))
-                meeting_point.listen()
-                self._create(token, str(address), size)
-                tap, failure = _meet(meeting_point, marshal.dumps(order))
-            except OSError as error:
-                raise TuilabError(f"tmux did not start {command[0]}: {error}") from None
-            finally:
-                address.unlink(missing_ok=True)
-            if failure:
-                tap.close()
-                raise UsageError(f"cannot run {command[0]}: {failure}")
-            self.output = Output(tap, token)
-            undo.pop_all()
+        self._link_finder: LinkFinder | None = None
+        self._extended_keys = "off" if detached else ""
+        """The option of that name, if it was given or tmux's defaults are wanted."""
+        if "extended-keys" in options:
+            self._extended_keys = self._control.run("show -sv extended-keys")[0].decode().strip()
+        try:
+            self.job = Job(enclosure, command, lambda address: self._create(address, size), inherited, True)
+        except BaseException:
+            self._destroy()
+            raise
+        self.output = Output(self.job.tap, self.job.token, listeners)
 
-    def _create(self, token: str, address: str, size: tuple[int, int]) -> None:
+    def _create(self, address: str, size: tuple[int, int]) -> None:
         supervisor = " ".join(map(quote, inside_command("supervisor", address)))
         # tmux expands formats and times in this command.
         tap = shlex.join(["exec", *inside_command("tap", address)]).replace("#", "##").replace("%", "%%")
         self._control.run(
-            f"new-session -d -s t{token} -x {size[0]} -y {size[1]} {supervisor} ; "
+            f"new-session -d -s {self._name} -x {size[0]} -y {size[1]} {supervisor} ; "
             # tmux 3.2 gives a new session the size of the client instead.
             f"resize-window {self._target} -x {size[0]} -y {size[1]} ; "
             f"pipe-pane {self._target} {quote(tap)} ; select-pane {self._target} -T '{UNTITLED}'"
         )
 
     def refresh(self) -> bool:
-        """Bring `screen` up to date. False if that cannot be done, because a frame is being drawn."""
         return self._capture(styled=True, worth_keeping=None)
 
     def look(self, test: Callable[[Screen], T | None], text_only: bool) -> T | None:
-        """Apply `test` to the screen, if that is whole.
-
-        `text_only` promises that the test reads no style and has no side effect, which halves the cost.
-        """
         is_current = self._whole_at == self.output.catch_up() and not self.output.ended
         if is_current and (text_only or self._styled):
             self.seen = self._whole_at
@@ -96,12 +87,14 @@ class Pane:
             return None
         return test(self.screen)
 
-    def _capture(self, styled: bool, worth_keeping: Callable[[Screen], object] | None) -> bool:
+    def _capture(
+        self, styled: bool, worth_keeping: Callable[[Screen], object] | None, again: bool = True
+    ) -> bool:
         if self.exit_status is not None:
             return True
         output = self.output
         self.seen = before = output.catch_up()
-        status = output.exit_status
+        status, modes, had_links = output.exit_status, output.modes, output.has_links
         if output.ended:
             self._control.run()
             raise TuilabError("the program's tmux pane is gone")
@@ -109,7 +102,9 @@ class Pane:
             return False
         # Without its escapes, a capture has letters in the place of lines.
         styled = styled or output.draws_lines or status is not None
-        screen = self._camera.screen(styled)
+        screen = self._camera.screen(styled, modes)
+        if styled and had_links:
+            screen = self._links().with_links(screen)
         if status is None and screen != self.screen:
             # A program that draws frames may stall in one, and then the last whole screen is needed.
             if worth_keeping and not output.uses_frames and not worth_keeping(screen):
@@ -118,10 +113,19 @@ class Pane:
                 return False
             if output.draws_lines and not styled:
                 return self.refresh()
+            # The copy of the output trails the screen, and so do the modes and links that are read from it.
+            if again and (output.modes, output.has_links) != (modes, had_links):
+                return self._capture(styled, worth_keeping, again=False)
         if screen != self.screen:
             self.screen = screen
         self._whole_at, self._styled, self.exit_status = before, styled, status
         return True
+
+    def _links(self) -> "LinkFinder":
+        from tuilab.terminal.links import LinkFinder
+
+        self._link_finder = self._link_finder or LinkFinder(self.output, self._size)
+        return self._link_finder
 
     def _no_frame_since(self, before: int) -> bool:
         """Whether the capture just taken is sure to lie outside any synchronized frame.
@@ -147,52 +151,60 @@ class Pane:
         self.output.catch_up()
         return self._camera.history(self.output.draws_lines)
 
-    def send_keys(self, keys: list[str | bytes]) -> None:
-        """Key names for tmux to encode, or bytes, all in one write."""
-        commands = (
-            f"send-keys {self._target} " + (f"-H {key.hex(' ')}" if isinstance(key, bytes) else key)
-            for key in keys
-        )
-        self._control.run(" ; ".join(commands))
+    def send_keys(self, keys: Sequence[Key]) -> None:
+        self._control.run(" ; ".join(f"send-keys {self._target} {self._argument(key)}" for key in keys))
 
-    def send_bytes(self, data: bytes, bracketed: bool) -> None:
+    def _argument(self, key: Key) -> str:
+        """The key's name where its bytes depend on a mode that tmux keeps, and otherwise the bytes."""
+        asked = self._extended_keys == "on" and self.output.modes.modify_other_keys
+        is_extended = (asked or self._extended_keys == "always") and key.modifiers and not key.text
+        if is_extended if key.is_character else not key.modifiers:
+            return quote(tmux_name(key))
+        # By default a key keeps its modifiers, as if a person's terminal had sent it with them.
+        text = without_extensions(key) if self._extended_keys else traditional(key) or csi_u(key)
+        return f"-H {text.encode(errors='surrogateescape').hex(' ')}"
+
+    def send_bytes(self, data: bytes, is_paste: bool = False) -> None:
         # `send-keys` takes quadratic time, and fails at a few thousand bytes.
         self._file.write_bytes(data)
         try:
-            flags = "-dr" + "p" * bracketed + "S" * self._camera.escapes_text
+            flags = "-dr" + "p" * is_paste + "S" * self._camera.escapes_text
             paste = f"paste-buffer {flags} -b {self._file.name} {self._target}"
             self._control.run(f"load-buffer -b {self._file.name} {quote(str(self._file))} ; {paste}")
         finally:
             self._file.unlink()
 
     def resize(self, columns: int, rows: int) -> None:
-        self._whole_at = -1
+        self._whole_at, self._size = -1, (columns, rows)
+        if self._link_finder:
+            self._link_finder.resize(columns, rows)
         self._control.run(f"resize-window {self._target} -x {columns} -y {rows}")
 
-    def close(self) -> None:
+    def hang_up(self) -> None:
         self._destroy()
-        self.output.close()
+        self.release()
 
     def _destroy(self) -> None:
         with suppress(TuilabError):  # It is gone already.
             self._control.run(f"kill-session {self._target}")
 
 
-def _meet(meeting_point: socket.socket, order: bytes) -> tuple[socket.socket, str]:
-    """Give the supervisor its order, and return the tap, and why the program did not start, if it did not."""
-    meeting_point.settimeout(PATIENCE)
-    with ExitStack() as callers:
-        for _caller in ("supervisor", "tap"):
-            caller = callers.enter_context(meeting_point.accept()[0])
-            caller.settimeout(PATIENCE)
-            name, descriptors, _, _ = socket.recv_fds(caller, 16, 1)
-            if name == b"supervisor":
-                supervisor = caller
-                supervisor.sendall(order)
-                supervisor.shutdown(socket.SHUT_WR)
-            elif descriptors:
-                tap = callers.enter_context(socket.socket(fileno=descriptors[0]))
-            else:
-                raise ConnectionError("a helper of the pane died")
-        failure = supervisor.recv(4096).decode(errors="replace")
-        return tap.dup(), failure
+def _server_with(enclosure: Enclosure, settings: str, options: Options) -> Control:
+    commands = [_setting(name, value) for name, value in options.items()]
+    # Some options hold for a whole server, so each set of them gets its own. In a configuration file a
+    # mistake would pass in silence, so there they are only comments.
+    control = enclosure.tmux(settings + "".join(f"# {command}\n" for command in commands)).control
+    for name, command in zip(options, commands, strict=True):
+        try:
+            control.run(command)
+        except TuilabError as error:
+            raise UsageError(f"cannot set the tmux option {name}: {error}") from None
+    return control
+
+
+def _setting(name: str, value: str | int | bool) -> str:
+    if not isinstance(name, str) or not OPTION_NAME.fullmatch(name):
+        raise UsageError(f"{name!r} cannot be the name of a tmux option")
+    if not isinstance(value, str | int) or "\0" in str(value):
+        raise UsageError(f"the tmux option {name} must be a string, a number, True or False, not {value!r}")
+    return f"set -g {name} {quote(('off', 'on')[value] if isinstance(value, bool) else str(value))}"

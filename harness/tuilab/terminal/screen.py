@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 
 from tuilab.terminal.escapes import ESCAPE, with_lines_drawn
+from tuilab.terminal.modes import AT_START, Modes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ class Screen:
     cursor: tuple[int, int] | None
     wraps: tuple[int, ...]
     """The rows that the terminal continued on the next, because the text reached the right edge."""
+    modes: Modes
 
     def __init__(
         self,
@@ -32,8 +34,9 @@ class Screen:
         size: tuple[int, int] | None = None,
         cursor: tuple[int, int] | None = None,
         wraps: tuple[int, ...] = (),
+        modes: Modes = AT_START,
     ) -> None:
-        vars(self).update(ansi=ansi, title=title, size=size, cursor=cursor, wraps=wraps)
+        vars(self).update(ansi=ansi, title=title, size=size, cursor=cursor, wraps=wraps, modes=modes)
 
     @property
     def _columns(self) -> int | None:
@@ -75,6 +78,31 @@ class Screen:
         """The first match in `text`, or else in `unwrapped`."""
         return pattern.search(self.text) or (pattern.search(self.unwrapped) if self.wraps else None)
 
+    def _ranges(self, pattern: re.Pattern[str]) -> list[tuple[int, int]]:
+        """Where in `text` the matches are, those that cross a wrap included."""
+        ranges = {match.span() for match in pattern.finditer(self.text) if match[0]}
+        if self.wraps:
+            from tuilab.terminal.wraps import ranges_across
+
+            across = ranges_across(pattern, self.unwrapped, self.text)
+            ranges = {one for one in ranges if not any(start <= one[0] < end for start, end in across)}
+            ranges.update(across)
+        return sorted(ranges)
+
+    def places(self, text: str | re.Pattern[str]) -> list[list[tuple[int, int]]]:
+        """For each place where the text is shown, the (column, row) of each of its characters."""
+        from tuilab.terminal.widths import clusters
+
+        positions: list[tuple[int, int] | None] = []
+        for number, row in enumerate(self.rows):
+            column = 0
+            for cluster, width in clusters(row):
+                positions += [(column, number)] * len(cluster)
+                column += width
+            positions.append(None)
+        places = ([one for one in positions[start:end] if one] for start, end in self._ranges(_exactly(text)))
+        return [place for place in places if place]
+
     def may_show(self, pattern: re.Pattern[str]) -> bool:
         """Whether there is a match, also across what looks like a wrap of the program's own."""
         if self.search(pattern):
@@ -107,8 +135,7 @@ class Screen:
         """For each place where the text is shown, the styles of its characters."""
         from tuilab.terminal.cells import styles_between
 
-        matches = re.finditer(re.escape(text) if isinstance(text, str) else text, self.text)
-        return styles_between(self._spans, self.rows, [match.span() for match in matches if match[0]])
+        return styles_between(self._spans, self.rows, self._ranges(_exactly(text)))
 
     def style_of(self, text: str | re.Pattern[str]) -> Style:
         """The style in which the first occurrence of the text begins."""
@@ -126,10 +153,15 @@ class Screen:
         ansi = mask(self._drawn, compiled, fill, self._columns)
         ending = "\n" if self.ansi.endswith("\n") else ""
         title = mask(self.title, compiled, fill, None)
-        return Screen(ansi + ending, title, self.size, self.cursor, self.wraps)
+        return self.changed(ansi=ansi + ending, title=title)
+
+    def changed(self, *, ansi: str | None = None, title: str | None = None) -> Screen:
+        """A copy with another capture or title."""
+        ansi, title = self.ansi if ansi is None else ansi, self.title if title is None else title
+        return Screen(ansi, title, self.size, self.cursor, self.wraps, self.modes)
 
     def _identity(self) -> tuple[object, ...]:
-        return self.ansi, self.title, self.size, self.cursor, self.wraps
+        return self.ansi, self.title, self.size, self.cursor, self.wraps, self.modes
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Screen) and self._identity() == other._identity()
@@ -145,3 +177,7 @@ class Screen:
 
     def __repr__(self) -> str:
         return f"<Screen {self.text.strip()[:60]!r}>"
+
+
+def _exactly(text: str | re.Pattern[str]) -> re.Pattern[str]:
+    return re.compile(re.escape(text)) if isinstance(text, str) else text

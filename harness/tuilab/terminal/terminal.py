@@ -1,31 +1,40 @@
-"""Any terminal program, driven through a private tmux server."""
+"""Any terminal program, driven in a private tmux server or on a bare pseudo-terminal."""
 
 import os
 import re
-import shutil
 import signal
 import time
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from typing import Self, TypeVar
 
 from tuilab.errors import ExpectationFailed, ProgramExited, TuilabError, UsageError, WaitTimedOut
+from tuilab.sandbox.command import Word
+from tuilab.terminal import mouse
+from tuilab.terminal.echo import ECHO_ADVICE, Echoes, EchoWarning
 from tuilab.terminal.enclosure import Enclosure
-from tuilab.terminal.keys import encode
-from tuilab.terminal.pane import Pane
+from tuilab.terminal.keys import Key, parse
+from tuilab.terminal.kinds import DEFAULT_TERMINAL, ENVIRONMENTS, checked_terminal
+from tuilab.terminal.leftovers import leftovers
+from tuilab.terminal.modes import Modes, not_asked_for
+from tuilab.terminal.notices import PROGRESS_STATES, Notices, Notification, Progress
+from tuilab.terminal.output import Listener
+from tuilab.terminal.pane import SET_BY_TMUX, Options, Pane
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.styles import Style
-from tuilab.terminal.wording import Text, described, ending, nearest_row
+from tuilab.terminal.window import Window
+from tuilab.terminal.wording import Text, described, ending, nearest_row, printable, signal_named
 
 T = TypeVar("T")
+Place = Text | tuple[int, int]
+"""Text on the screen, or (column, row)."""
 
 LARGEST_SIDE = 2000
 LARGEST_INPUT = 16 << 20
 MOST_KEYS = 2000
 # How long a look at the screen waits for a synchronized frame to end, before it settles for the one before.
 FRAME_PATIENCE = 1.0
-LAST_LOOK_PATIENCE = 0.1
 # While output pours in, looks are spaced out: each takes time from tmux, and shows what nobody could read.
 FLOOD = 128 << 10
 TRICKLE = 2048
@@ -40,64 +49,94 @@ def __tracebackhide__(failure: object) -> bool:
 
 
 class Terminal:
-    """Starts `command` at once. `size` is (columns, rows), and `timeout` is the default of every wait."""
+    """Starts `command` at once. `size` is (columns, rows), and `timeout` is the default of every wait.
+
+    `shown` turns a screen into what a failure may quote. `on_input(verb, arguments)` hears of each input that
+    was sent, and `on_output(data)` of each piece of output as it comes, on any thread.
+    """
 
     def __init__(
         self,
-        command: Sequence[str | os.PathLike[str]],
+        command: Sequence[Word],
         *,
         size: tuple[int, int] = (80, 24),
-        cwd: str | os.PathLike[str] | None = None,
-        env: Mapping[str, str] | None = None,
+        cwd: Word | None = None,
+        env: Mapping[str, Word | None] | None = None,
         timeout: float = 5.0,
         enclosure: Enclosure | None = None,
+        terminal: str = DEFAULT_TERMINAL,
+        tmux_options: Options | None = None,
+        shown: Callable[[Screen], Screen] = lambda screen: screen,
+        on_input: Callable[[str, tuple[object, ...]], object] = lambda *_: None,
+        on_output: Listener | None = None,
     ) -> None:
-        words = _checked_command(command)
-        additions = _checked_environment(env or {})
+        self.kind = checked_terminal(terminal)
         _check_size(size)
+        self._size = size[0], size[1]
         self.timeout = _checked_seconds(timeout)
+        self._shown, self._on_input = shown, on_input
+        self._echoes = Echoes()
+        self._bells_claimed = self._notifications_claimed = 0
         self._closed = False
         self._exit_expected = False
         self._owner = os.getpid()
         with ExitStack() as undo:
             self._owns_enclosure = enclosure is None
             self.enclosure = enclosure or undo.enter_context(Enclosure())
-            if self.enclosure.closed:
-                raise UsageError("the enclosure is closed")
-            folder = Path(cwd or self.enclosure.default_cwd or ".").absolute()
-            environment = self.enclosure.environment | {"PWD": str(folder)} | additions
-            executable = _find(words[0], folder, environment["PATH"])
-            self._pane = Pane(self.enclosure, executable, words, str(folder), environment, size)
+            listeners = [on_output] if on_output else []
+            self._window = self._open(command, cwd, env or {}, tmux_options or {}, listeners)
             self.enclosure.before_close(self._close_with_enclosure)
             undo.pop_all()
+
+    def _open(
+        self,
+        words: Sequence[Word],
+        cwd: Word | None,
+        env: Mapping[str, Word | None],
+        options: Options,
+        listeners: Sequence[Listener],
+    ) -> Window:
+        own = {**ENVIRONMENTS[self.kind], **({"TERM": None} if "default-terminal" in options else {})}
+        command = self.enclosure.command(words, env={**own, **env}, cwd=cwd)
+        if self.kind != "pty":
+            inherited = [name for name in SET_BY_TMUX if name not in env]
+            detached = self.kind == "detached"
+            return Pane(self.enclosure, command, self._size, listeners, detached, options, inherited)
+        if options:
+            raise UsageError("the terminal pty has no tmux, so it takes no tmux_options")
+        from tuilab.terminal.bare import BareWindow
+
+        return BareWindow(self.enclosure, command, self._size, listeners)
+
+    # Queries.
 
     @property
     def screen(self) -> Screen:
         """What is shown now; after exit or close, what was shown last. Never a half-drawn frame."""
         self._refresh(FRAME_PATIENCE)
-        return self._pane.screen
+        return self._window.screen
 
     def as_shown(self, screen: Screen) -> Screen:
-        """A screen as a failure may quote it. An agent's terminal masks private text."""
-        return screen
+        """A screen as a failure may quote it."""
+        return self._shown(screen)
 
     def _refresh(self, patience: float) -> bool:
         """False if the latest whole screen is still from before a frame."""
         deadline = time.monotonic() + patience
-        while not self._closed and not self._pane.refresh():
+        while not self._closed and not self._window.refresh():
             if time.monotonic() >= deadline:
                 return False
-            self._pane.output.wait_beyond(self._pane.seen, deadline - time.monotonic())
+            self._window.output.wait_beyond(self._window.seen, deadline - time.monotonic())
         return True
 
     @property
     def exit_status(self) -> int | None:
         """None until the program exits. If a signal killed it, the negative of that signal's number."""
-        output = self._pane.output
+        output = self._window.output
         output.catch_up()
         if not self._closed and (output.ended or output.exit_status is not None):
-            self._pane.refresh()
-        return self._pane.exit_status
+            self._window.refresh()
+        return self._window.exit_status
 
     @property
     def running(self) -> bool:
@@ -108,28 +147,72 @@ class Terminal:
         if self._closed:
             raise UsageError("the terminal is closed, and its history is gone")
         self._refresh(FRAME_PATIENCE)
-        return self._pane.history()
+        return self._window.history()
+
+    @property
+    def pid(self) -> int:
+        """The program's number inside the enclosure. `enclosure.find_process` gives the process."""
+        return self._window.job.inner_pid
+
+    @property
+    def raw(self) -> bool:
+        """Whether the program takes keys one by one, Ctrl+C among them, and leaves nothing to the tty."""
+        settings = self._window.job.settings()
+        return not (settings["line_editing"] or settings["signal_keys"])
+
+    @property
+    def left_changed(self) -> list[str]:
+        """The names of all that is not as the program found it, such as "alternate" or "echo"."""
+        self._refresh(FRAME_PATIENCE)
+        return leftovers(self._window)
+
+    @property
+    def bells(self) -> int:
+        return self._notices().bells
+
+    @property
+    def notifications(self) -> list[Notification]:
+        return [notification for _, notification in self._notices().notifications()]
+
+    @property
+    def progress(self) -> Progress:
+        return self._notices().progress
+
+    @property
+    def clipboard(self) -> str | None:
+        """What the program last asked the terminal to copy. No real clipboard is touched."""
+        return self._notices().clipboard
+
+    def _notices(self) -> Notices:
+        self._window.output.catch_up()
+        return self._window.output.notices
+
+    # Input.
 
     def press(self, *keys: str, gap: float = 0.0) -> None:
         """Press keys, named as in tmux, `gap` seconds apart. With no gap they arrive in one write."""
         if len(keys) > MOST_KEYS:
             raise UsageError(f"{len(keys)} keys are too many for one call; the limit is {MOST_KEYS}")
-        encoded = [encode(key) for key in keys]
-        for index, batch in enumerate([[key] for key in encoded] if _checked_seconds(gap) else [encoded]):
-            if index:
+        parsed = [parse(key) for key in keys]
+        length = 1 if _checked_seconds(gap) else MOST_KEYS
+        for start in range(0, len(keys), length):
+            if start:
                 time.sleep(gap)
-            self._require_running(f"press {' '.join(keys[index:])}")
-            self._pane.send_keys(batch)
+            self._require_running(f"press {' '.join(keys[start:])}")
+            batch = parsed[start : start + length]
+            self._note_typed("".join([key.text or ("\r" if key == Key("\r") else "\0") for key in batch]))
+            self._window.send_keys(batch)
+            self._on_input("press", keys[start : start + length])
 
     def type(self, text: str) -> None:
         """Send text byte for byte, as UTF-8."""
-        self._send(text, "type", bracketed=False)
+        self._send(text, "type")
 
     def paste(self, text: str) -> None:
         """Like `type`, but marked as a paste if the program has asked for bracketed paste."""
-        self._send(text, "paste", bracketed=True)
+        self._send(text, "paste")
 
-    def _send(self, text: str, verb: str, bracketed: bool) -> None:
+    def _send(self, text: str, verb: str) -> None:
         if not isinstance(text, str):
             raise UsageError(f"{verb}() takes a string, not {text.__class__.__name__}")
         try:
@@ -140,39 +223,116 @@ class Terminal:
             raise UsageError(f"{len(data)} bytes are too many to {verb}; the limit is {LARGEST_INPUT}")
         self._require_running(verb)
         if data:
-            self._pane.send_bytes(data, bracketed)
+            self._note_typed(text)
+            self._window.send_bytes(data, is_paste=verb == "paste")
+        self._on_input(verb, (text,))
+
+    def _note_typed(self, text: str) -> None:
+        self._echoes.note(text, by_terminal=self._window.job.settings()["echo"])
+
+    def click(
+        self,
+        text: Text | None = None,
+        *,
+        column: int | None = None,
+        row: int | None = None,
+        button: str = "left",
+        count: int = 1,
+    ) -> None:
+        """Click the middle of the first place that shows the text, once one does; or the cell given."""
+        code = mouse.button_code(button)
+        _check_count("clicks", count, 1)
+        place = self._position(_place(text, column, row))
+        self._report("click", (*place, button, count), lambda modes: mouse.click(code, place, modes) * count)
+
+    def scroll(
+        self, rows: int, text: Text | None = None, *, column: int | None = None, row: int | None = None
+    ) -> None:
+        """Turn the wheel this many notches down, or up if negative; by default in the screen's middle."""
+        _check_count("notches", rows, -MOST_KEYS)
+        middle = self._size[0] // 2, self._size[1] // 2
+        place = self._position(middle if (text, column, row) == (None,) * 3 else _place(text, column, row))
+        self._report("scroll", (rows, *place), lambda modes: mouse.wheel(rows, place, modes))
+
+    def drag(self, start: Place, end: Place, *, button: str = "left") -> None:
+        """Press a button at one place, move, and release it at the other."""
+        code = mouse.button_code(button)
+        first, last = self._position(start), self._position(end)
+        self._report("drag", (first, last, button), lambda modes: mouse.drag(code, first, last, modes))
+
+    def focus(self, on: bool = True) -> None:
+        """Tell the program that its window has gained the focus, or lost it."""
+
+        def report(modes: Modes) -> bytes:
+            if not modes.focus:
+                raise not_asked_for("reports of the focus", "focus")
+            return b"\x1b[I" if on else b"\x1b[O"
+
+        self._report("focus", (on,), report)
+
+    def _report(self, verb: str, arguments: tuple[object, ...], encode: Callable[[Modes], bytes]) -> None:
+        self._require_running(verb)
+        if data := encode(self._window.output.modes):
+            self._window.send_bytes(data)
+        self._on_input(verb, arguments)
+
+    def _position(self, place: Place) -> tuple[int, int]:
+        if isinstance(place, str | re.Pattern):
+            pattern = _pattern(place)
+            cells, *_ = self._wait(
+                lambda screen: screen.places(pattern),
+                described(place),
+                None,
+                lambda screen: nearest_row(place, screen),
+            )
+            return cells[(len(cells) - 1) // 2]
+        match place:
+            case [int(column), int(row)] if 0 <= column < self._size[0] and 0 <= row < self._size[1]:
+                return column, row
+        raise UsageError(f"{place!r} is not a (column, row), counted from 0, on a screen of {self._size}")
+
+    def signal(self, name: str | int) -> None:
+        """Send a signal, such as "SIGTERM" or "TERM", to the program alone."""
+        number = signal_named(name)
+        self._require_running(f"send {number.name}")
+        self._window.job.signal(number)
+        self._on_input("signal", (number.name,))
 
     def resize(self, columns: int, rows: int) -> None:
         _check_size((columns, rows))
         self._require_running("resize")
-        self._pane.resize(columns, rows)
+        self._window.resize(columns, rows)
+        self._size = columns, rows
+        self._on_input("resize", self._size)
 
     def _require_running(self, action: str) -> None:
         if (status := self.exit_status) is not None:
-            last = self.as_shown(self._pane.screen)
+            last = self.as_shown(self._window.screen)
             raise ProgramExited(f"cannot {action}: the program {ending(status)}", last.text)
         if self._closed:
             raise UsageError(f"cannot {action}: the terminal is closed")
+
+    # Waits and checks.
 
     def watch(self, test: Callable[[Screen], T | None], during: float) -> T | None:
         """The first true result of `test`, which sees each new screen; None at the deadline or on exit."""
         return self._watch(test, during, text_only=False)
 
     def _watch(self, test: Callable[[Screen], T | None], during: float, text_only: bool) -> T | None:
-        pane, first = self._pane, self._pane.output.received
+        window, first = self._window, self._window.output.received
         deadline = time.monotonic() + _checked_seconds(during)
         while True:
             # The clock is read before the look, so a stalled harness still gets a look after the deadline.
             if time.monotonic() >= deadline or self._closed:
-                return (test(pane.screen) or None) if self._refresh(LAST_LOOK_PATIENCE) else None
-            seen = pane.seen
-            if result := pane.look(test, text_only):
+                return (test(window.screen) or None) if self._refresh(FRAME_PATIENCE) else None
+            seen = window.seen
+            if result := window.look(test, text_only):
                 return result
-            if pane.exit_status is not None:
+            if window.exit_status is not None:
                 return None
-            if pane.seen - first > FLOOD and pane.seen - seen > TRICKLE:
-                pane.output.skim(min(FLOOD_PAUSE, deadline - time.monotonic()))
-            pane.output.wait_beyond(pane.seen, deadline - time.monotonic())
+            if window.seen - first > FLOOD and window.seen - seen > TRICKLE:
+                window.output.skim(min(FLOOD_PAUSE, deadline - time.monotonic()))
+            window.output.wait_beyond(window.seen, deadline - time.monotonic())
 
     def wait_for(self, test: Callable[[Screen], T | None], what: str, timeout: float | None = None) -> T:
         """The first true result of `test`. `what` completes "expected …" in the error."""
@@ -189,36 +349,43 @@ class Terminal:
         seconds = self.timeout if timeout is None else timeout
         if result := self._watch(test, seconds, text_only):
             return result
-        screen = self.as_shown(self._pane.screen)
-        if self._closed or self._pane.exit_status is not None:
+        screen = self.as_shown(self._window.screen)
+        if self._closed or self._window.exit_status is not None:
             raise self._ended(what, detail(screen))
         notes = [f"expected {what} within {seconds:g} s", detail(screen)]
-        if self._pane.output.in_frame:
+        if self._window.output.in_frame:
             notes.append(OPEN_FRAME)
         raise WaitTimedOut("\n".join(filter(None, notes)), screen.text)
 
     def _ended(self, what: str, detail: str = "") -> ProgramExited:
-        status = self._pane.exit_status
+        status = self._window.exit_status
         cause = "the terminal is closed" if status is None else f"the program {ending(status)}"
         summary = f"expected {what}, but {cause}\n{detail}".rstrip()
-        return ProgramExited(summary, self.as_shown(self._pane.screen).text)
+        return ProgramExited(summary, self.as_shown(self._window.screen).text)
 
-    def expect_text(self, text: Text, timeout: float | None = None) -> re.Match[str]:
-        """Wait until the screen shows a string, or a match of a compiled pattern."""
+    def expect_text(self, text: Text, timeout: float | None = None, *, echo: bool = False) -> re.Match[str]:
+        """Wait until the screen shows a string, or a match of a compiled pattern.
+
+        If only the echo of what was typed shows it, that gives an `EchoWarning`, unless `echo` is set.
+        """
         pattern = _pattern(text)
-        return self._wait(
+        match = self._wait(
             lambda screen: screen.search(pattern),
             described(text),
             timeout,
             lambda screen: nearest_row(text, screen),
         )
+        if not echo and self._echoes.explain(pattern, self._window.screen):
+            # The text is left out, since it may be private. The warning names the caller's line.
+            warnings.warn(EchoWarning(ECHO_ADVICE), stacklevel=2)
+        return match
 
     def expect_gone(self, text: Text, timeout: float | None = None) -> None:
         """Wait until the screen does not show the text."""
         pattern = _pattern(text)
         what = f"{described(text)} to go"
         self._wait(lambda screen: not screen.may_show(pattern), what, timeout)
-        if (status := self._pane.exit_status) and -status in FAULTS and not self._exit_expected:
+        if (status := self._window.exit_status) and -status in FAULTS and not self._exit_expected:
             raise self._ended(what)
 
     def expect_no_text(self, text: Text, during: float = 0.5) -> None:
@@ -231,29 +398,28 @@ class Terminal:
         what = f"no {described(text)} during {_checked_seconds(during):g} s"
         shown = self._watch(lambda screen: screen if screen.may_show(pattern) else None, during, True)
         if not shown and not self._refresh(max(self.timeout, FRAME_PATIENCE)):
-            raise WaitTimedOut(f"expected {what}, but {OPEN_FRAME}", self.as_shown(self._pane.screen).text)
-        if shown or self._pane.screen.may_show(pattern):
-            raise ExpectationFailed(f"expected {what}", self.as_shown(shown or self._pane.screen).text)
-        status = self._pane.exit_status
+            raise WaitTimedOut(f"expected {what}, but {OPEN_FRAME}", self.as_shown(self._window.screen).text)
+        if shown or self._window.screen.may_show(pattern):
+            raise ExpectationFailed(f"expected {what}", self.as_shown(shown or self._window.screen).text)
+        status = self._window.exit_status
         if (status and not self._exit_expected) or (status is None and self._closed):
             raise self._ended(what)
 
     def expect_exit(self, timeout: float | None = None) -> int:
         """Wait for the program to exit, and return `exit_status`."""
-        self._wait(lambda _: self._pane.exit_status is not None, "the program to exit", timeout)
-        assert self._pane.exit_status is not None
+        self._wait(lambda _: self._window.exit_status is not None, "the program to exit", timeout)
+        assert self._window.exit_status is not None
         self._exit_expected = True
-        return self._pane.exit_status
+        return self._window.exit_status
 
     def expect_style(self, text: Text, timeout: float | None = None, **style: str | bool) -> None:
         """Wait until, somewhere, all of the text has these attributes of `Style`, such as `bold=True`."""
-        if not style or not set(style) <= set(Style._fields):
-            raise UsageError(f"expect_style() takes one or more of: {', '.join(Style._fields)}")
+        wanted = _checked_fields("expect_style", style, Style._fields)
         pattern = _pattern(text)
 
         def looks(screen: Screen) -> list[set[str]]:
             return [
-                {", ".join(f"{name}={getattr(found, name)!r}" for name in style) for found in place}
+                {_listed({name: getattr(found, name) for name in style}) for found in place}
                 for place in screen.styles_of(pattern)
             ]
 
@@ -261,7 +427,6 @@ class Terminal:
             places = looks(screen)
             return f"it has {' and '.join(sorted(places[0]))}" if places else nearest_row(text, screen)
 
-        wanted = ", ".join(f"{name}={value!r}" for name, value in style.items())
         self._wait(
             lambda screen: {wanted} in looks(screen),
             f"{described(text)} with {wanted}",
@@ -279,24 +444,118 @@ class Terminal:
             lambda screen: f"it is at {screen.cursor}",
         )
 
+    def expect_modes(self, timeout: float | None = None, **modes: bool | int | str) -> None:
+        """Wait until `screen.modes` has these values, such as `mouse=True`."""
+        wanted = _checked_fields("expect_modes", modes, Modes._fields)
+
+        def found(screen: Screen) -> dict[str, object]:
+            return {name: getattr(screen.modes, name) for name in modes}
+
+        self._wait(
+            lambda screen: found(screen) == modes,
+            f"the modes {wanted}",
+            timeout,
+            lambda screen: f"they are {_listed(found(screen))}",
+        )
+
+    def expect_link(self, text: Text, address: str, timeout: float | None = None) -> None:
+        """Wait until, somewhere, all of the text is a link to this address."""
+        pattern = _pattern(text)
+
+        def links(screen: Screen) -> list[set[str]]:
+            return [{screen.cells[y][x].link for x, y in place} for place in screen.places(pattern)]
+
+        def detail(screen: Screen) -> str:
+            return (
+                "it links to nothing, or elsewhere" if screen.search(pattern) else nearest_row(text, screen)
+            )
+
+        what = f"{described(text)} to link to {printable(address)}"
+        self._wait(lambda screen: {address} in links(screen), what, timeout, detail, text_only=False)
+
+    def expect_bell(self, timeout: float | None = None) -> None:
+        """Wait for a bell that no earlier `expect_bell` has counted."""
+        self._wait(lambda _: self._window.output.notices.bells > self._bells_claimed, "a bell", timeout)
+        self._bells_claimed += 1
+
+    def expect_notification(self, text: Text | None = None, timeout: float | None = None) -> Notification:
+        """Wait for a notification with this in its title or body, later than the last one expected."""
+        pattern = re.compile("") if text is None else _pattern(text)
+        notices = self._window.output.notices
+
+        def found(_: Screen) -> tuple[int, Notification] | None:
+            fresh = notices.notifications(after=self._notifications_claimed)
+            return next((pair for pair in fresh if any(map(pattern.search, pair[1].texts))), None)
+
+        def detail(_: Screen) -> str:
+            fresh = notices.notifications(after=self._notifications_claimed)
+            return f"the last one was {self._quoted(fresh[-1][1].text)}" if fresh else "none came"
+
+        what = "a notification" + ("" if text is None else f" with {described(text)}")
+        self._notifications_claimed, notification = self._wait(found, what, timeout, detail)
+        return notification
+
+    def expect_progress(self, state: str, percent: int | None = None, timeout: float | None = None) -> None:
+        """Wait until the progress that the program reports is in this state, and perhaps at this percent."""
+        if state not in PROGRESS_STATES:
+            raise UsageError(f"{state!r} is no state of progress; they are {', '.join(PROGRESS_STATES)}")
+        notices = self._window.output.notices
+        self._wait(
+            lambda _: notices.progress.state == state and percent in (None, notices.progress.percent),
+            f"the progress {state}" + ("" if percent is None else f" at {percent}%"),
+            timeout,
+            lambda _: "it is {} at {}%".format(*notices.progress),
+        )
+
+    def expect_clipboard(self, text: Text, timeout: float | None = None) -> str:
+        """Wait until what the program last copied is this string, or has a match of this pattern."""
+        pattern, notices = _pattern(text), self._window.output.notices
+
+        def copied(_: Screen) -> list[str] | None:
+            now = notices.clipboard
+            is_met = now is not None and (now == text if isinstance(text, str) else pattern.search(now))
+            return [now or ""] if is_met else None
+
+        def detail(_: Screen) -> str:
+            return (
+                "nothing was copied"
+                if notices.clipboard is None
+                else f"it has {self._quoted(notices.clipboard)}"
+            )
+
+        return self._wait(copied, f"{described(text)} on the clipboard", timeout, detail)[0]
+
+    def _quoted(self, text: str) -> str:
+        return f'"{printable(self.as_shown(Screen(text[:4096])).text[:200])}"'
+
+    def expect_restored(self, timeout: float | None = None) -> None:
+        """Wait for the program to exit, and claim that it has left the terminal as it found it."""
+        self.expect_exit(timeout)
+        if names := self.left_changed:
+            summary = (
+                f"expected the terminal to be left as it was found, but these differ: {', '.join(names)}"
+            )
+            raise ExpectationFailed(summary, self.as_shown(self._window.screen).text)
+
     def close(self) -> None:
         """Close the window, which hangs up on the program. An enclosure of its own ends with it."""
         if self._owns_enclosure:
             self.enclosure.close()
         elif not self._closed and os.getpid() == self._owner:
             self._take_last_look()
-            self._pane.close()
+            self._window.hang_up()
 
     def _close_with_enclosure(self) -> None:
-        # The pane stays: a hang-up would orphan processes that the portable level has yet to find.
+        # The window stays: a hang-up would orphan processes that the portable level has yet to find.
         if not self._closed:
             self._take_last_look()
-            self.enclosure.after_close(self._pane.output.close)
+            self.enclosure.after_close(self._window.release)
 
     def _take_last_look(self) -> None:
         self._closed = True
+        self._window.job.settings()
         with suppress(TuilabError):
-            self._pane.refresh()
+            self._window.refresh()
 
     def __enter__(self) -> Self:
         return self
@@ -318,22 +577,27 @@ def _pattern(text: Text) -> re.Pattern[str]:
     raise UsageError(f"expected a string that is not empty, or a compiled pattern, not {text!r}")
 
 
-def _checked_command(command: Sequence[str | os.PathLike[str]]) -> list[str]:
-    if isinstance(command, str | bytes | os.PathLike) or not command:
-        raise UsageError(f'the command must be a list of words, such as ["less", "a.txt"], not {command!r}')
-    for word in command:
-        if not isinstance(word, str | os.PathLike) or "\0" in os.fspath(word):
-            raise UsageError(f"each word of the command must be a string or a path with no NUL, not {word!r}")
-    return [os.fspath(word) for word in command]
+def _place(text: Text | None, column: int | None, row: int | None) -> Place:
+    if text is not None and column is None and row is None:
+        return text
+    if text is None and column is not None and row is not None:
+        return column, row
+    raise UsageError("give either some text, or both column= and row=")
 
 
-def _checked_environment(env: Mapping[str, str]) -> dict[str, str]:
-    for name, value in env.items():
-        if not isinstance(name, str) or not name or "=" in name or "\0" in name:
-            raise UsageError(f"{name!r} cannot be the name of an environment variable")
-        if not isinstance(value, str | os.PathLike) or "\0" in os.fspath(value):
-            raise UsageError(f"the environment variable {name} must be a string with no NUL")
-    return {name: os.fspath(value) for name, value in env.items()}
+def _check_count(what: str, count: int, least: int) -> None:
+    if not isinstance(count, int) or not least <= count <= MOST_KEYS:
+        raise UsageError(f"the {what} must be a whole number from {least} to {MOST_KEYS}, not {count!r}")
+
+
+def _checked_fields(check: str, wanted: Mapping[str, object], fields: Sequence[str]) -> str:
+    if not wanted or not set(wanted) <= set(fields):
+        raise UsageError(f"{check}() takes one or more of: {', '.join(fields)}")
+    return _listed(wanted)
+
+
+def _listed(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in values.items())
 
 
 def _check_size(size: tuple[int, int]) -> None:
@@ -346,13 +610,3 @@ def _checked_seconds(seconds: float) -> float:
     if not isinstance(seconds, int | float) or not seconds >= 0:
         raise UsageError(f"a time must be a number of seconds, 0 or more, not {seconds!r}")
     return seconds
-
-
-def _find(program: str, folder: Path, search_path: str) -> str:
-    if not folder.is_dir():
-        raise UsageError(f"cannot run {program} in {folder}: there is no such folder")
-    if "/" in program:
-        return str(folder / program)
-    if found := shutil.which(program, path=search_path):
-        return str(Path(found).absolute())
-    raise UsageError(f"cannot run {program}: there is no such program on PATH")

@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 from tuilab.errors import TuilabError
+from tuilab.terminal.kinds import BACKGROUND, FOREGROUND, HISTORY_LIMIT
 
 OLDEST = (3, 2)
-HISTORY_LIMIT = 10_000
 SETTINGS = f"""\
 set -g status off
 set -g history-limit {HISTORY_LIMIT}
@@ -19,7 +19,7 @@ set -g automatic-rename off
 set -g default-shell /bin/sh
 set -s set-clipboard off
 # Without colours of its own, tmux leaves a program's OSC 10 and 11 queries unanswered.
-set -g window-style 'fg=#dddddd,bg=#101010'
+set -g window-style 'fg={FOREGROUND},bg={BACKGROUND}'
 """
 INSTALLERS = {
     "brew": "brew install tmux",

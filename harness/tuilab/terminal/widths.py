@@ -17,12 +17,16 @@ def clusters(text: str) -> list[tuple[str, int]]:
         return [(character, 1) for character in text]
     found: list[tuple[str, int]] = []
     for character in text:
-        width = wcwidth(character)
-        if found and (width == 0 or (found[-1][0].endswith(JOINER) and not character.isascii())):
+        if found and joins(found[-1][0], character):
             found[-1] = (found[-1][0] + character, found[-1][1])
         else:
-            found.append((character, max(width, 1)))
+            found.append((character, max(wcwidth(character), 1)))
     return found
+
+
+def joins(cluster: str, character: str) -> bool:
+    """Whether the character goes into the cell of the text before it."""
+    return not character.isascii() and (wcwidth(character) == 0 or cluster.endswith(JOINER))
 
 
 def width_of(text: str) -> int:

@@ -1,9 +1,10 @@
-"""How a failed check describes what it looked for."""
+"""The words for what a check looked for, and for signals."""
 
 import difflib
 import re
 import signal
 
+from tuilab.errors import UsageError
 from tuilab.terminal.screen import Screen
 
 Text = str | re.Pattern[str]
@@ -28,6 +29,13 @@ def nearest_row(text: Text, screen: Screen) -> str:
 
     rows = dict.fromkeys(row.strip() for row in screen.rows if row)
     return f'nearest row   "{max(rows, key=likeness)}"' if rows else "the screen is empty"
+
+
+def signal_named(name: str | int) -> signal.Signals:
+    for known, number in signal.Signals.__members__.items():
+        if name == number or known in (str(name).upper(), f"SIG{name}".upper()):
+            return number
+    raise UsageError(f"there is no signal {name!r}; they are named such as SIGTERM or TERM")
 
 
 def ending(status: int) -> str:

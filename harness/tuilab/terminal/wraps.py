@@ -3,6 +3,7 @@
 The terminal knows where it wrapped a row itself. Where a program did the wrapping, that is a guess.
 """
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
@@ -26,6 +27,19 @@ def unwrapped(rows: Sequence[str], wraps: Collection[int], columns: int) -> str:
         else:
             pieces.append(row + "\n")
     return "".join([*pieces, rows[-1]])
+
+
+def ranges_across(pattern: re.Pattern[str], joined: str, text: str) -> list[tuple[int, int]]:
+    """Where in `text` those matches in `joined`, its unwrapped form, are that run over more than a row."""
+    # The two differ only in spaces and newlines.
+    marks = ([mark.start() for mark in re.finditer(r"[^ \n]", form)] for form in (joined, text))
+    position = dict(zip(*marks, strict=True))
+    ranges = []
+    for match in pattern.finditer(joined):
+        found = [position[index] for index in range(*match.span()) if index in position]
+        if found and "\n" in text[found[0] : found[-1]]:
+            ranges.append((found[0], found[-1] + 1))
+    return ranges
 
 
 def word_wrapped(rows: Sequence[str], columns: int) -> str:

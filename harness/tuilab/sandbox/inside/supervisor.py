@@ -1,4 +1,4 @@
-"""The first process of a pane: starts the program as a shell starts a job, and reports how it ended.
+"""The first process of a terminal: starts the program as a shell starts a job, and reports how it ended.
 
 tmux can lose the last output and the exit status of a pane's own process. So this one never exits, and
 writes the status to the terminal, where it queues behind all that the program wrote.
@@ -7,6 +7,7 @@ writes the status to the terminal, where it queues behind all that the program w
 import _signal  # type: ignore[import-not-found]
 import _socket
 import marshal
+import sys
 
 from . import marks
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 else:
     import posix as os
 
-SET_BY_TMUX = (b"TMUX", b"TMUX_PANE", b"TERM_PROGRAM", b"TERM_PROGRAM_VERSION")
 # No terminal gives this OSC number a meaning, so tmux drops the sequence.
 EXIT_REPORT = b"\x1b]7770;%s;%d\x07"
 
@@ -24,7 +24,8 @@ EXIT_REPORT = b"\x1b]7770;%s;%d\x07"
 def main(address: str) -> None:
     harness = _socket.socket(_socket.AF_UNIX)
     harness.connect(address)
-    harness.send(b"supervisor")
+    tty = (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, (0).to_bytes(4, sys.byteorder))
+    harness.sendmsg([b"supervisor"], [tty])
     token, *order = marshal.loads(b"".join(iter(lambda: harness.recv(1 << 16), b"")))
     # This process is about to be in the background, and must still be able to write.
     _signal.signal(_signal.SIGTTOU, _signal.SIG_IGN)
@@ -44,11 +45,18 @@ def main(address: str) -> None:
         _signal.pause()
 
 
-def start(harness: _socket.socket, command: list[bytes], cwd: bytes, environment: dict[bytes, bytes]) -> int:
-    """The harness reads why the program did not start, or just the end of the stream that `exec` closes."""
+def start(
+    harness: _socket.socket,
+    command: list[bytes],
+    cwd: bytes,
+    environment: dict[bytes, bytes],
+    names: list[bytes],
+) -> int:
+    """The harness reads the program's PID, and then why it did not start, unless `exec` ends the stream."""
     if program := os.fork():
         return program
     try:
+        harness.send(b"%d\n" % os.getpid())
         os.setpgid(0, 0)
         os.tcsetpgrp(0, os.getpid())
         for number in _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}:
@@ -56,7 +64,7 @@ def start(harness: _socket.socket, command: list[bytes], cwd: bytes, environment
         os.chdir(cwd)
         own: dict[bytes, bytes] = vars(os)["environ"]
         marks.carry(own.get(marks.VARIABLE.encode(), b"/dev/null"))
-        inherited = {name: own[name] for name in SET_BY_TMUX if name in own}
+        inherited = {name: own[name] for name in names if name in own}
         os.execve(command[0], command[1:], inherited | environment)
     except OSError as error:
         place = b"the folder %s: " % cwd if error.filename == cwd else b""
