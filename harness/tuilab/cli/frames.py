@@ -1,0 +1,69 @@
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from tuilab.cli import options
+from tuilab.errors import UsageError
+
+
+@click.command("frames")
+@click.argument("recorded", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--agent", "agents", multiple=True, metavar="NAME[@RELEASE]", help="Record this agent. Repeatable.")
+@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@click.option("--seed", default=0, help="Draws the settings, the sizes and the hostile text.")
+@click.option("--sessions", type=click.IntRange(1), help="At most this many for each agent.")
+@click.option("--jobs", type=click.IntRange(1, 64), default=2, help="Sessions at once.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Keep the frames here.")
+@click.option("--plain", is_flag=True, help="Read the frames without their colours.")
+@click.option("--explain", is_flag=True, help="Show a frame of each miss, and the rule that decided.")
+@options.as_json
+def command(
+    recorded: Path | None,
+    agents: tuple[str, ...],
+    binary: Path | None,
+    seed: int,
+    sessions: int | None,
+    jobs: int,
+    out: Path | None,
+    plain: bool,
+    explain: bool,
+    as_json: bool,
+) -> None:
+    """Judge the screen rules on every frame of scripted sessions, by what the agent really did.
+
+    RECORDED is the --out of an earlier time, whose frames are then read again with today's rules.
+    Exit status: 1 if a frame is read as certain and wrong, or under 99% are right; 3 if a session stopped early.
+
+    \b
+    Example:
+      tuilab frames --agent codex@latest --out tomorrow
+    """
+    from tuilab.agents.registry import rules_for, split_agent
+    from tuilab.report.markdown import printable
+    from tuilab.results.result import ExitStatus
+    from tuilab.runner.catalog import Catalog
+    from tuilab.runner.plan import Planner
+    from tuilab.scoring.accuracy import Accuracy
+    from tuilab.scoring.filming import plan_sessions, record_sessions
+    from tuilab.scoring.frames import read_recordings
+
+    planner, accuracy = Planner(Catalog(), [split_agent(one)[0] for one in agents] if recorded else agents, binary), Accuracy()
+    if recorded:
+        recordings = [one for one in read_recordings(recorded) if not agents or one.agent in planner.names]
+    elif agents:
+        planned, recordings = plan_sessions(planner.asked_builds(), seed, sessions), []
+        for recording in record_sessions(planned, jobs, out):
+            recordings.append(recording)
+            click.echo(printable(f"{len(recordings)}/{len(planned)} {recording}"), err=True)
+    else:
+        raise UsageError("give --agent to record frames, or a folder of recorded ones")
+    if not recordings:
+        raise UsageError(f"{recorded} holds no such frames")
+    for recording in recordings:
+        accuracy.add(recording, planner.adapter(recording.agent).rules, plain=plain)
+    click.echo(json.dumps(accuracy.as_json()) if as_json else printable("\n".join(accuracy.as_text(explain=explain))))
+    if not accuracy.meets_goal:
+        sys.exit(ExitStatus.DIFFERS)
+    sys.exit(3 if accuracy.stopped or not accuracy.total["frames"] else 0)

@@ -1,0 +1,44 @@
+"""Plans the sessions for some releases, and records them side by side."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+
+import msgspec
+
+from tuilab.agents.build import Build
+from tuilab.places import BUILT_IN
+from tuilab.scoring.frames import Recording
+from tuilab.scoring.scenes import record
+from tuilab.scoring.variations import Variation, variations
+
+Session = tuple[Build, Variation]
+
+
+def plan_sessions(builds: Sequence[Build], seed: int, most: int | None) -> list[Session]:
+    """`most` is for each agent."""
+    sessions = []
+    for adapter in {build.adapter.name: build.adapter for build in builds}.values():
+        releases = {build.release: build for build in builds if build.adapter.name == adapter.name}
+        sessions += [(releases[one.release], one) for one in variations(adapter, list(releases), seed)[:most]]
+    return sessions
+
+
+def record_sessions(sessions: Sequence[Session], jobs: int, out: Path | None) -> Iterator[Recording]:
+    """Each is saved as soon as it ends."""
+    screens = {name: _known_screens(name) for name in {build.adapter.name for build, _ in sessions}}
+    pool = ThreadPoolExecutor(jobs)
+    try:
+        pending = [pool.submit(record, build, one, screens[build.adapter.name]) for build, one in sessions]
+        for done in as_completed(pending):
+            recording = done.result()
+            if out:
+                recording.path_in(out).parent.mkdir(parents=True, exist_ok=True)
+                recording.path_in(out).write_bytes(msgspec.json.encode(recording))
+            yield recording
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _known_screens(agent: str) -> list[str]:
+    return [path.read_text("utf-8") for path in sorted((BUILT_IN / "screens" / agent).glob("*.txt"))]
