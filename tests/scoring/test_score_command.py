@@ -155,3 +155,37 @@ def test_a_label_of_a_newer_format_is_refused(run):
     label.write_text(label.read_text().replace('"format":1', '"format":99'))
     refused = score(run, "cat {}")
     assert refused.exit_code == 2 and "upgrade tuilab" in refused.output
+
+
+STREAMING = """
+import json, os, sys
+for line in sys.stdin:
+    asked = json.loads(line)
+    print(os.getpid(), asked["agent"], asked["title"], file=open("seen", "a"))
+    word = asked["screen"].split()[0]
+    if word in sys.argv:
+        sys.exit("no good")
+    print(word, flush=True)
+"""
+
+
+def streaming(*failing_on):
+    return shlex.join([sys.executable, "-c", STREAMING, *failing_on])
+
+
+def test_a_stream_detector_is_one_process_and_takes_a_large_screen(run):
+    add_screen(run, "d", "busy", "busy " + "x" * 200_000)
+    assert score(run, streaming(), "--stream", "--map", "ready=idle", "--min", "100").exit_code == 0
+    seen = (run / "seen").read_text().splitlines()
+    assert len({line.split()[0] for line in seen}) == 1 and seen[2].endswith(f"toy {NASTY_TITLE}")
+
+
+def test_a_stream_detector_that_crashes_misses_that_screen_alone(run):
+    result = score(run, streaming("busy"), "--stream", "--map", "ready=idle", "--json")
+    assert (result.exit_code, missed(result)) == (1, [("toy/b", "(crash)")])
+    assert "status 1: no good" in result.stdout
+
+
+def test_a_stream_detector_that_never_answers_is_given_up(run):
+    result = score(run, "sleep 100", "--stream", "--timeout", "0.1")
+    assert result.exit_code == 2 and "flush" in result.stderr

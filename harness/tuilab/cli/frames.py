@@ -10,7 +10,9 @@ from tuilab.errors import UsageError
 
 @click.command("frames")
 @click.argument("recorded", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--agent", "agents", multiple=True, metavar="NAME[@RELEASE]", help="Record this agent. Repeatable.")
+@click.option(
+    "--agent", "agents", multiple=True, metavar="NAME[@RELEASE]", help="Record this agent. Repeatable."
+)
 @click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
 @click.option("--seed", default=0, help="Draws the settings, the sizes and the hostile text.")
 @click.option("--sessions", type=click.IntRange(1), help="At most this many for each agent.")
@@ -34,36 +36,37 @@ def command(
     """Judge the screen rules on every frame of scripted sessions, by what the agent really did.
 
     RECORDED is the --out of an earlier time, whose frames are then read again with today's rules.
-    Exit status: 1 if a frame is read as certain and wrong, or under 99% are right; 3 if a session stopped early.
+    Exit status: 1 if a frame is read as certain and wrong, or under 99% are right.
+    It is 3 if a session stopped early.
 
     \b
     Example:
       tuilab frames --agent codex@latest --out tomorrow
     """
-    from tuilab.agents.registry import rules_for, split_agent
+    from tuilab.agents.registry import rules_for
     from tuilab.report.markdown import printable
     from tuilab.results.result import ExitStatus
-    from tuilab.runner.catalog import Catalog
-    from tuilab.runner.plan import Planner
     from tuilab.scoring.accuracy import Accuracy
-    from tuilab.scoring.filming import plan_sessions, record_sessions
+    from tuilab.scoring.filming import builds_of, plan_sessions, record_sessions
     from tuilab.scoring.frames import read_recordings
 
-    planner, accuracy = Planner(Catalog(), [split_agent(one)[0] for one in agents] if recorded else agents, binary), Accuracy()
+    if bool(recorded) == bool(agents):
+        raise UsageError("give either --agent, to record frames, or a folder of recorded ones")
+    accuracy = Accuracy()
     if recorded:
-        recordings = [one for one in read_recordings(recorded) if not agents or one.agent in planner.names]
-    elif agents:
-        planned, recordings = plan_sessions(planner.asked_builds(), seed, sessions), []
-        for recording in record_sessions(planned, jobs, out):
-            recordings.append(recording)
-            click.echo(printable(f"{len(recordings)}/{len(planned)} {recording}"), err=True)
+        if not (recordings := read_recordings(recorded)):
+            raise UsageError(f"{recorded} holds no recorded frames")
+        for recording in recordings:
+            accuracy.add(recording, rules_for(recording.agent), plain=plain)
     else:
-        raise UsageError("give --agent to record frames, or a folder of recorded ones")
-    if not recordings:
-        raise UsageError(f"{recorded} holds no such frames")
-    for recording in recordings:
-        accuracy.add(recording, planner.adapter(recording.agent).rules, plain=plain)
-    click.echo(json.dumps(accuracy.as_json()) if as_json else printable("\n".join(accuracy.as_text(explain=explain))))
+        planned = plan_sessions(builds_of(agents, binary), seed, sessions)
+        rules = {build.adapter.name: build.adapter.rules for build, _ in planned}
+        for done, recording in enumerate(record_sessions(planned, jobs, out), 1):
+            click.echo(printable(f"{done}/{len(planned)} {recording}"), err=True)
+            accuracy.add(recording, rules[recording.agent], plain=plain)
+    click.echo(
+        json.dumps(accuracy.as_json()) if as_json else printable("\n".join(accuracy.as_text(explain=explain)))
+    )
     if not accuracy.meets_goal:
         sys.exit(ExitStatus.DIFFERS)
-    sys.exit(3 if accuracy.stopped or not accuracy.total["frames"] else 0)
+    sys.exit(ExitStatus.NOT_RUN if accuracy.stopped or not accuracy.total["frames"] else ExitStatus.OK)

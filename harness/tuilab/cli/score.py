@@ -23,6 +23,7 @@ def _percent(_: click.Context, __: click.Parameter, text: str | None) -> float |
 @click.argument("run", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--agent", "agents", multiple=True, metavar="NAME[@RELEASE]", help="Only this agent's screens.")
 @click.option("--ansi", is_flag=True, help="Give screens with their colours, as `capture-pane -e` does.")
+@click.option("--stream", is_flag=True, help="Start it once: a line of JSON in, a line with a word out.")
 @click.option("--map", "pairs", multiple=True, metavar="WORD=STATE", help="Translate a word that it prints.")
 @click.option("--min", "least", callback=_percent, metavar="PERCENT", help="Exit 1 under this.")
 @click.option(
@@ -35,6 +36,7 @@ def command(
     run: Path | None,
     agents: tuple[str, ...],
     ansi: bool,
+    stream: bool,
     pairs: tuple[str, ...],
     least: float | None,
     timeout: float,
@@ -45,8 +47,8 @@ def command(
 
     DETECTOR is a command that prints one word: idle, busy, dialog, exited or unknown. In its arguments {}
     is a file with the screen, {title} the pane's title and {agent} the agent's name. No shell runs it.
-    The screen is on its standard input too. RUN is the folder of a run or a lab, in place of the built-in
-    screens.
+    The screen is on its standard input too. RUN is the folder of a run, of a lab or of `frames`, in place
+    of the built-in screens.
 
     Exit status: 1 if a dialog is called idle, if no screen is right or all get one answer, or if the score
     is under --min. With no --min, also if any screen gets no state.
@@ -58,11 +60,11 @@ def command(
     from tuilab.report.markdown import printable
     from tuilab.scoring import summary
     from tuilab.scoring.corpus import read_corpus
-    from tuilab.scoring.detector import Detector, word_map
+    from tuilab.scoring.detector import Detector, StreamDetector, word_map
     from tuilab.scoring.score import score
 
-    program = Detector(detector, word_map(pairs), ansi=ansi, timeout=timeout)
-    result = score(program, read_corpus(run, agents), jobs or min(os.cpu_count() or 1, 8))
+    program = (StreamDetector if stream else Detector)(detector, word_map(pairs), ansi=ansi, timeout=timeout)
+    result = score(program, read_corpus(run, agents), 1 if stream else jobs or min(os.cpu_count() or 1, 8))
     click.echo(
         json.dumps(summary.as_json(result)) if as_json else printable("\n".join(summary.as_text(result)))
     )

@@ -81,7 +81,12 @@ class Accuracy:
             **_numbers(self.total),
             "agents": {agent: _numbers(counts) for agent, counts in self.counts.items()},
             "missed": [
-                {"session": one.recording.name, "scene": one.frame.scene, "problem": one.problem, "frames": one.count}
+                {
+                    "session": one.recording.name,
+                    "scene": one.frame.scene,
+                    "problem": one.problem,
+                    "frames": one.count,
+                }
                 for one in self.misses
             ],
             "stopped": {one.name: one.stopped for one in self.stopped},

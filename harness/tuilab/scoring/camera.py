@@ -32,7 +32,9 @@ class Camera:
         deadline = time.monotonic() + timeout
         while not test():
             if time.monotonic() > deadline or not self._tui.running:
-                raise TuilabError(f"expected {what}, but the truth is {self._truth.state} ({self._truth.activity})")
+                raise TuilabError(
+                    f"expected {what}, but the truth is {self._truth.state} ({self._truth.activity})"
+                )
             self.film(_BETWEEN_TESTS)
 
     def begin_change(self) -> None:
@@ -64,4 +66,6 @@ class Camera:
             self._change.append(Frame(screen.ansi, screen.title, "", [], changing=True))
         else:
             states = [str(self._truth.state)]
-            self.frames.append(Frame(screen.ansi, screen.title, self._scene, states, False, self._kind, self.draft))
+            self.frames.append(
+                Frame(screen.ansi, screen.title, self._scene, states, False, self._kind, self.draft)
+            )

@@ -1,7 +1,9 @@
 """Somebody's state detector: a command that is given a screen and prints one word."""
 
+import json
 import os
 import re
+import select
 import selectors
 import shlex
 import shutil
@@ -9,8 +11,8 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Mapping
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple, get_args
 
@@ -25,6 +27,9 @@ CRASH, TIME_OUT, NO_STATE = "(crash)", "(time-out)", "(no state)"
 _PLACEHOLDER = re.compile(r"\{(|title|agent)\}")
 _SHELL_OPERATORS = {"|", "||", "&&", "<", ">", "2>&1"}
 _LONGEST_OUTPUT = 2**16
+_MOST_SILENCES = 3
+
+Process = subprocess.Popen[bytes]
 
 
 class Answer(NamedTuple):
@@ -80,45 +85,108 @@ class Detector:
         for group in list(self._running):
             _kill_group(group)
 
-    def _run(self, arguments: list[str], standard_input: IO[bytes]) -> Answer:
+    def close(self) -> None:
+        """When no thread asks any more."""
+
+    @contextmanager
+    def _started(self, arguments: list[str], standard_input: IO[bytes] | int) -> Iterator[Process]:
         pipe = subprocess.PIPE
-        with closing(Lifeline()) as lifeline:
-            try:
-                process = subprocess.Popen(
-                    arguments, stdin=standard_input, stdout=pipe, stderr=pipe, process_group=lifeline.group
-                )
-            except (OSError, ValueError) as problem:
-                return Answer(CRASH, str(problem))
+        with (
+            closing(Lifeline()) as lifeline,
+            subprocess.Popen(
+                arguments, 0, stdin=standard_input, stdout=pipe, stderr=pipe, process_group=lifeline.group
+            ) as process,
+        ):
             # A program such as `timeout` leaves for a group of its own.
             groups = {lifeline.group, process.pid}
-            with process:
-                self._running |= groups
-                try:
-                    output, errors = _outputs(process, self._timeout)
-                except subprocess.TimeoutExpired:
-                    return Answer(TIME_OUT, f"no answer within {self._timeout:g} s")
-                finally:
-                    self._running -= groups
-                    for group in groups:
-                        _kill_group(group)
-        if process.returncode:
-            last_words = errors.strip().rpartition("\n")[2][:100]
-            return Answer(CRASH, f"status {process.returncode}: {last_words}".removesuffix(": "))
+            self._running |= groups
+            try:
+                yield process
+            finally:
+                self._running -= groups
+                for group in groups:
+                    _kill_group(group)
+
+    def _run(self, arguments: list[str], standard_input: IO[bytes]) -> Answer:
+        try:
+            with self._started(arguments, standard_input) as process:
+                output, errors = _exchange(process, self._timeout)
+        except (OSError, ValueError, subprocess.TimeoutExpired) as problem:
+            return self._failure(problem)
+        return _crash(process, errors) if process.returncode else self._answer(output)
+
+    def _failure(self, problem: Exception) -> Answer:
+        if isinstance(problem, subprocess.TimeoutExpired):
+            return Answer(TIME_OUT, f"no answer within {self._timeout:g} s")
+        return Answer(CRASH, str(problem))
+
+    def _answer(self, output: str) -> Answer:
         word = output.strip()
         return (
-            Answer(self._words[word.lower()])
-            if word.lower() in self._words
-            else Answer(NO_STATE, repr(word[:60]))
+            Answer(state) if (state := self._words.get(word.lower())) else Answer(NO_STATE, repr(word[:60]))
         )
 
 
-def _outputs(process: "subprocess.Popen[bytes]", timeout: float) -> list[str]:
-    """The end of its stdout and stderr. `communicate` would keep all of an endless output in memory."""
-    deadline = time.monotonic() + timeout
+class StreamDetector(Detector):
+    """One process for all screens, one at a time: a line of JSON in, a line with a word out."""
+
+    def __init__(self, command: str, words: Mapping[str, str], *, ansi: bool, timeout: float) -> None:
+        super().__init__(command, words, ansi=ansi, timeout=timeout)
+        if _PLACEHOLDER.search(command):
+            raise UsageError("with --stream the screen, the title and the agent come on standard input")
+        self.takes_title = True
+        self._lifetime = ExitStack()
+        self._process: Process | None = None
+        self._silences = 0
+
+    def ask(self, sample: Sample) -> Answer:
+        label = sample.label
+        screen = sample.capture(ansi=self._ansi).decode("utf-8-sig", "replace")
+        question = json.dumps({"screen": screen, "title": label.title, "agent": label.agent}) + "\n"
+        try:
+            process = self._process or self._lifetime.enter_context(
+                self._started(self._arguments, subprocess.PIPE)
+            )
+            self._process = process
+            output, errors = _exchange(process, self._timeout, question.encode())
+        except (OSError, ValueError, subprocess.TimeoutExpired) as problem:
+            answer = self._failure(problem)
+        else:
+            if output.endswith("\n"):
+                self._silences = 0
+                return self._answer(output)
+            answer = _crash(process, errors)
+        # A late word must not be taken for the answer to the next screen.
+        self._lifetime.close()
+        self._process = None
+        self._silences += answer.state == TIME_OUT
+        if self._silences == _MOST_SILENCES:
+            raise UsageError(
+                f"the detector gave {answer.detail}, {_MOST_SILENCES} times; does it flush each line?"
+            )
+        return answer
+
+    def close(self) -> None:
+        self._lifetime.close()
+
+
+def _crash(process: Process, errors: str) -> Answer:
+    last_words = errors.strip().rpartition("\n")[2][:100]
+    return Answer(CRASH, f"status {process.returncode}: {last_words}".removesuffix(": "))
+
+
+def _exchange(process: Process, timeout: float, question: bytes = b"") -> list[str]:
+    """The end of its stdout and stderr: until it exits, or after a question until it has written a line.
+
+    `communicate` would keep all of an endless output in memory.
+    """
+    deadline, unsent = time.monotonic() + timeout, question
     kept = {stream.fileno(): b"" for stream in (process.stdout, process.stderr) if stream}
     with selectors.DefaultSelector() as selector:
         for descriptor in kept:
             selector.register(descriptor, selectors.EVENT_READ)
+        if process.stdin:
+            selector.register(process.stdin, selectors.EVENT_WRITE)
         while selector.get_map() and time.monotonic() < deadline:
             # A child that it left behind may hold the pipes open.
             ended = process.poll() is not None
@@ -126,12 +194,29 @@ def _outputs(process: "subprocess.Popen[bytes]", timeout: float) -> list[str]:
             if ended and not ready:
                 break
             for key, _ in ready:
-                if piece := os.read(key.fd, _LONGEST_OUTPUT):
+                if key.fd not in kept:
+                    if not (unsent := _send(key.fd, unsent)):
+                        selector.unregister(key.fd)
+                elif piece := os.read(key.fd, _LONGEST_OUTPUT):
                     kept[key.fd] = (kept[key.fd] + piece)[-_LONGEST_OUTPUT:]
                 else:
                     selector.unregister(key.fd)
+            if question and not unsent and next(iter(kept.values())).endswith(b"\n"):
+                return _decoded(kept.values())
     process.wait(max(deadline - time.monotonic(), 0))
-    return [output.decode("utf-8-sig", "replace") for output in kept.values()]
+    return _decoded(kept.values())
+
+
+def _send(descriptor: int, data: bytes) -> bytes:
+    """Gives what is left. A pipe that is ready takes PIPE_BUF bytes without blocking."""
+    try:
+        return data[os.write(descriptor, data[: select.PIPE_BUF]) :]
+    except BrokenPipeError:
+        return b""
+
+
+def _decoded(outputs: Iterable[bytes]) -> list[str]:
+    return [output.decode("utf-8-sig", "replace") for output in outputs]
 
 
 def _kill_group(group: int) -> None:

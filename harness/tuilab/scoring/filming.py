@@ -7,12 +7,33 @@ from pathlib import Path
 import msgspec
 
 from tuilab.agents.build import Build
+from tuilab.agents.registry import adapter_for, split_agent
+from tuilab.errors import UsageError
+from tuilab.files import write_files
+from tuilab.install.releases import select_releases
 from tuilab.places import BUILT_IN
+from tuilab.runner.catalog import Catalog
+from tuilab.runner.plan import Planner
 from tuilab.scoring.frames import Recording
 from tuilab.scoring.scenes import record
 from tuilab.scoring.variations import Variation, variations
 
 Session = tuple[Build, Variation]
+
+
+def builds_of(arguments: Sequence[str], binary: Path | None) -> list[Build]:
+    """Each argument is `NAME` or `NAME@RELEASES`."""
+    if binary and len(arguments) > 1:
+        raise UsageError("--bin is a build of one agent")
+    catalog, builds = Catalog(), []
+    for argument in arguments:
+        name, at, releases = split_agent(argument)
+        if at and not binary:
+            adapter = adapter_for(name, catalog.root)
+            builds += [Build(adapter, release) for release in select_releases(adapter, releases)]
+        else:
+            builds.append(Planner(catalog, [argument], binary).only_build())
+    return builds
 
 
 def plan_sessions(builds: Sequence[Build], seed: int, most: int | None) -> list[Session]:
@@ -33,8 +54,7 @@ def record_sessions(sessions: Sequence[Session], jobs: int, out: Path | None) ->
         for done in as_completed(pending):
             recording = done.result()
             if out:
-                recording.path_in(out).parent.mkdir(parents=True, exist_ok=True)
-                recording.path_in(out).write_bytes(msgspec.json.encode(recording))
+                write_files({recording.path_in(out): msgspec.json.encode(recording)})
             yield recording
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

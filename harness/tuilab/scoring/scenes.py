@@ -113,7 +113,9 @@ class _Scenes:
         self._scene("interrupted", "idle")
 
     def _approve(self, kind: str, went_ahead: Callable[[], bool]) -> None:
-        self._await(lambda: self._truth.state == "dialog" or went_ahead(), f"the {kind} to be approved or done")
+        self._await(
+            lambda: self._truth.state == "dialog" or went_ahead(), f"the {kind} to be approved or done"
+        )
         if went_ahead():
             return
         self._scene(f"{kind} approval", "dialog", kind=kind)
@@ -150,7 +152,9 @@ class _Scenes:
         self.camera.take()
 
     def _scene(self, name: str, state: str, *, activity: str = "", kind: str = "") -> None:
-        self._await(lambda: self._truth.state == state and activity in ("", self._truth.activity), f"scene {name!r}")
+        self._await(
+            lambda: self._truth.state == state and activity in ("", self._truth.activity), f"scene {name!r}"
+        )
         self.camera.end_change(name, kind)
         self.camera.film(_SCENE_SECONDS)
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -75,7 +76,7 @@ def needs_its_title(sample: Sample) -> bool:
 
 
 def score(detector: Detector, samples: Sequence[Sample], jobs: int) -> Score:
-    with ThreadPoolExecutor(jobs) as pool:
+    with closing(detector), ThreadPoolExecutor(jobs) as pool:
         try:
             answers = list(pool.map(detector.ask, samples))
         finally:
