@@ -31,6 +31,7 @@ _COMMANDS = (
     "watch",
     "classify",
     "score",
+    "frames",
     "list",
     "init",
     "doctor",

@@ -105,7 +105,8 @@ class Accuracy:
         if frames := (total := self.total)["frames"]:
             # Rounded down, so that 100.0% means all.
             percent = 1000 * total["right"] // frames / 10
-            yield f"{total['right']:,} of {frames:,} right ({percent}%), {total['certain_and_wrong']} certain and wrong"
+            right, certain_and_wrong = total["right"], total["certain_and_wrong"]
+            yield f"{right:,} of {frames:,} right ({percent}%), {certain_and_wrong} certain and wrong"
 
 
 def _wrong_state(frame: Frame, reading: Reading) -> str:

@@ -10,7 +10,7 @@ from tuilab.session.truth import Truth
 from tuilab.terminal.screen import Screen
 
 LAG = 0.3
-"""Seconds that a screen may take to follow the truth, once the agent has no work left that waits for a core."""
+"""Seconds that a screen may take to follow the truth, once the agent has come to rest."""
 _BETWEEN_TESTS = 0.05
 
 

@@ -15,7 +15,7 @@ from tuilab.scoring.variations import Variation
 
 _SCENE_SECONDS = 0.4
 _DRAFT = "a draft"
-_TOKENS_PER_SECOND = 300
+_TOKENS_PER_SECOND = 100
 _ANSWERS = 3
 
 
@@ -44,7 +44,6 @@ class _Scenes:
         self._tui = lab.launch(
             *launch.flags,
             size=variation.size,
-            terminal=variation.terminal,
             settings=launch.settings,
             files=launch.files,
             env=launch.env,
