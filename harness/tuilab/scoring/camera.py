@@ -46,7 +46,7 @@ class Camera:
         self._tui.settle()
         self.film(LAG)
         self._tui.settle()
-        states = sorted({change.state for change in self._truth.changes[self._changes_before :]})
+        states = sorted({str(change.state) for change in self._truth.changes[self._changes_before :]})
         for frame in self._change or ():
             frame.scene, frame.states = scene, states
             self.frames.append(frame)

@@ -49,7 +49,7 @@ class _Scenes:
             env=launch.env,
             wait=False,
         )
-        self._truth = lab.truth
+        self._truth = lab.truth.launches[0]
         self.camera = Camera(self._tui, self._truth)
 
     def play(self) -> None:

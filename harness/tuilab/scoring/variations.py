@@ -8,7 +8,8 @@ from typing import Any
 
 import msgspec
 
-from tuilab.agents.adapter import Adapter, merged
+from tuilab.agents.adapter import Adapter
+from tuilab.agents.settings import merged
 from tuilab.files import read_toml
 from tuilab.results.result import DEFAULT_TERMINAL
 
