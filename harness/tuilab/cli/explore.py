@@ -49,6 +49,7 @@ def command(
     """
     import json
 
+    from tuilab.agents.registry import split_agent
     from tuilab.cli.progress import Progress
     from tuilab.errors import UsageError
     from tuilab.explore.explorer import Explorer
@@ -58,10 +59,10 @@ def command(
     from tuilab.results.result import Result, exit_status
     from tuilab.runner.case import Measurement
     from tuilab.runner.catalog import Catalog
-    from tuilab.runner.plan import Planner, split_agent
+    from tuilab.runner.plan import Planner
     from tuilab.runner.pool import Pool
+    from tuilab.runner.run import measure_all
     from tuilab.runner.run_folder import run_folder
-    from tuilab.runner.sweep import measure_all
     from tuilab.terminal.keys import parse
 
     key_names, situations = _listed(keys), _listed(states.lower())
@@ -75,6 +76,7 @@ def command(
     build = Planner(catalog, [agent], binary).only_build()
 
     with Progress(err=as_json) as progress, run_folder(catalog.root, out, None) as store:
+        store.make_sure_of_room([store.root / PAGE])
 
         def measure(cells: Sequence[Measurement]) -> list[Result]:
             if cells:
@@ -82,7 +84,7 @@ def command(
             return measure_all(cells, Pool(jobs, progress.running))
 
         name = split_agent(agent)[0]
-        found = Explorer(build, name, store.root, measure, depth, budget).explore(situations, key_names)
+        found = Explorer(build, name, store, measure, depth, budget).explore(situations, key_names)
         write_up(found, store)
 
     for place in dict.fromkeys(cell.place for cell in found.results):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from tuilab.agents.build import Build
 from tuilab.explore.cell import Cell, Move, Place
@@ -30,13 +29,13 @@ class Explorer:
     build: Build
     agent: str
     """As `--agent` takes it."""
-    folder: Path
+    folder: RunFolder
     measure: Callable[[Sequence[Measurement]], list[Result]]
     depth: int
     budget: int
 
     def explore(self, situations: Sequence[str], keys: Sequence[str]) -> Exploration:
-        RunFolder(self.folder).clear(cells=True)
+        self.folder.clear(cells=True)
         found = Exploration(self.build)
         cells = [Cell(Place(situation), Move(key)) for situation in situations for key in keys]
         for level in range(self.depth + 1):
@@ -51,8 +50,8 @@ class Explorer:
         return found
 
     def _measurement(self, cell: Cell) -> Measurement:
-        path = self.folder / CELLS / f"{cell.slug}.py"
-        RunFolder(self.folder).write({path: cell.scenario(self.agent).encode()})
+        path = self.folder.root / CELLS / f"{cell.slug}.py"
+        self.folder.write({path: cell.scenario(self.agent).encode()})
         name = f"{CELLS}/{path.name}"
         scenario = load_scenario(path.resolve(), name)
         assert scenario is not None

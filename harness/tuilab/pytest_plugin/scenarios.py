@@ -15,7 +15,7 @@ from tuilab.results.result import ExitStatus, Result, case_id
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.pool import Pool
-from tuilab.runner.sweep import Batch
+from tuilab.runner.run import Batch
 
 
 class ScenarioFile(pytest.File):

@@ -9,8 +9,9 @@ import msgspec
 from tuilab.files import write_files
 from tuilab.report import console
 from tuilab.report.markdown import block, code, paragraphs, phrase, printable, table
-from tuilab.results.result import DEFAULT_TERMINAL, ExitStatus, Result
+from tuilab.results.result import ExitStatus, Result
 from tuilab.results.store import Store
+from tuilab.terminal.kinds import DEFAULT_TERMINAL
 
 _MOST_DETAILS = 50
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from tuilab.install.source import DEFAULT_SOURCE
 from tuilab.results.steps import Account, Capture
+from tuilab.terminal.kinds import DEFAULT_TERMINAL
 
 Param = str | int | float | bool | None
 Outcome = Literal[
@@ -25,7 +26,6 @@ Outcome = Literal[
     "not measured",
 ]
 """No run gives `not measured`: it fills a gap in a document."""
-DEFAULT_TERMINAL = "tmux"
 QUESTIONS = {
     "start": "Start it",
     "send": "Send a prompt",
@@ -192,7 +192,7 @@ class FactText(msgspec.Struct, omit_defaults=True):
     explored: bool = False
     """The cells of an exploration, which are no fact."""
     in_reach: bool = False
-    """The lab had the scenario when this was written. If it has it no longer, the fact was deleted."""
+    """The scenario was the lab's own when this was written. If it is gone, the fact was deleted."""
     assumed_code: dict[str, str] = {}
     """By case, the fingerprint that results of format 1 are taken to have."""
 
@@ -212,7 +212,7 @@ class FactText(msgspec.Struct, omit_defaults=True):
             for case in self.cases
             if case.name in before and (self.title == stored.title or case.claim == before[case.name] != "")
         }
-        return replace(self, in_reach=True, assumed_code=stored.assumed_code | assumed)
+        return replace(self, assumed_code=stored.assumed_code | assumed)
 
     def code_of(self, result: Result) -> str:
         return result.code or self.assumed_code.get(result.case, "")

@@ -18,7 +18,8 @@ from tuilab.files import write_files
 from tuilab.install.releases import release_order
 from tuilab.results.compare import steps_by_name
 from tuilab.results.generated import finish_changes
-from tuilab.results.result import DEFAULT_TERMINAL, CaseText, FactText, Param, Result, Series
+from tuilab.results.result import CaseText, FactText, Param, Result, Series
+from tuilab.terminal.kinds import DEFAULT_TERMINAL
 
 T = TypeVar("T")
 

@@ -9,7 +9,7 @@ from tuilab.results.steps import Act
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.pool import Pool
-from tuilab.runner.sweep import Batch
+from tuilab.runner.run import Batch
 
 _NO_INPUT = ("launch", "launch_another", "pause", "watch_process", "await_steady", "save_screen")
 

@@ -12,7 +12,7 @@ from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.plan import Planner
 from tuilab.runner.pool import Pool
-from tuilab.runner.sweep import measure_all
+from tuilab.runner.run import measure_all
 
 Measure = Callable[[Sequence[str], Sequence[str]], dict[str, list[Result]]]
 """From releases and case ids to each release's results. With no ids, every case."""

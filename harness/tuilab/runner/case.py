@@ -16,12 +16,13 @@ from tuilab.lab.tampering import NOTHING_TO_BREAK, Control
 from tuilab.results.account import account_of
 from tuilab.results.machine import this_machine, this_os
 from tuilab.results.privacy import Privacy
-from tuilab.results.result import DEFAULT_TERMINAL, Failure, Key, Outcome, Result, Series
+from tuilab.results.result import Failure, Key, Outcome, Result, Series
 from tuilab.results.steps import Account, Step
 from tuilab.runner import asserts
 from tuilab.runner.scenario import Scenario, describe, line_in
 from tuilab.runner.time_limit import raise_if_run_out
 from tuilab.states.reading import describe_state
+from tuilab.terminal.kinds import DEFAULT_TERMINAL
 
 _LONGEST_SUMMARY = 4000
 

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from tuilab.agents.adapter import Adapter
 from tuilab.agents.build import Build, NotInstalled, build_on_path, own_build
-from tuilab.agents.registry import adapter_for
-from tuilab.agents.registry import split_agent as split_agent
+from tuilab.agents.registry import adapter_for, split_agent
 from tuilab.errors import UsageError
 from tuilab.install.releases import one_release, release_order, select_releases
-from tuilab.results.result import DEFAULT_TERMINAL
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog, Selection
 from tuilab.runner.scenario import Scenario
+from tuilab.terminal.kinds import DEFAULT_TERMINAL
 
 
 @dataclass

@@ -1,13 +1,115 @@
-"""A whole run: measure, judge against the baselines, and store each result as it comes."""
+"""Runs many measurements: installs overlap with cases, and trials are combined as they end."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from importlib import import_module
 
-from tuilab.results.result import Result
+from tuilab.agents.build import Build
+from tuilab.errors import TuilabError
+from tuilab.install.source import INSTALL_LIMIT
+from tuilab.results.judge import combine_trials, trials_wanted
+from tuilab.results.machine import this_machine
+from tuilab.results.result import Key, Result
 from tuilab.results.store import ResultWriter, Store
-from tuilab.runner.case import Measurement
+from tuilab.runner.case import Measurement, run_case
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.pool import Pool
-from tuilab.runner.sweep import Batch
+from tuilab.runner.worker import Task
+
+
+class Batch:
+    """A case that counts a rate gets the trials that it needs, against its baseline in `catalog` if any."""
+
+    def __init__(
+        self,
+        pool: Pool,
+        trials: int,
+        on_result: Callable[[Measurement, Result], None],
+        catalog: Catalog | None = None,
+    ) -> None:
+        self._pool, self._trials, self._on_result, self._catalog = pool, trials, on_result, catalog
+        self._by_build: dict[Build, list[Measurement]] = {}
+
+    def run(self, measurements: Sequence[Measurement]) -> None:
+        # Once, before the workers fork, and a missing tmux is then one message and not one for each case.
+        this_machine()
+        import_module("tuilab.terminal.masking")
+        for measurement in measurements:
+            # Read now: a file of helpers may be edited while the run goes on.
+            measurement.scenario.code(measurement.case)
+            self._by_build.setdefault(measurement.build, []).append(measurement)
+        cached = [build for build in self._by_build if not build.needs_install]
+        missing = [build for build in self._by_build if build not in cached]
+        for source in filter(None, (build.adapter.source for build in missing)):
+            source.check_tools()
+        self._install_first_of(missing)
+        for build in cached:
+            self._add_cases(build)
+        self._pool.run()
+
+    def _install_first_of(self, builds: list[Build]) -> None:
+        """Each install waits behind the cases of the one before, so the cache need not hold all releases."""
+        if not builds:
+            return
+        build, *rest = builds
+
+        def installed(problem: TuilabError | None) -> None:
+            self._install_first_of(rest)
+            if problem is None:
+                self._add_cases(build)
+                return
+            for measurement in self._by_build[build]:
+                self._on_result(measurement, measurement.error(problem))
+
+        self._pool.add([Task(partial(_install, build), installed, INSTALL_LIMIT, f"installing {build}")])
+
+    def _add_cases(self, build: Build) -> None:
+        # Compiled once, before the workers fork.
+        _ = build.adapter.rules
+        for measurement in self._by_build[build]:
+            self._add_trials(measurement, [], max(self._trials, measurement.case.race))
+
+    def _add_trials(self, measurement: Measurement, trials: list[Result], count: int) -> None:
+        """Until there are `count` in all."""
+        scenario, case, adapter = measurement.scenario, measurement.case, measurement.build.adapter
+
+        def ended(answer: Result | TuilabError) -> None:
+            trials.append(answer if isinstance(answer, Result) else measurement.error(answer))
+            if len(trials) < count:
+                return
+            result = combine_trials(
+                [self._catalog.settings.comparable(one) for one in trials] if self._catalog else trials
+            )
+            baseline = self._catalog.baseline(scenario, result.key, result) if self._catalog else None
+            if (wanted := trials_wanted(result, baseline)) > count:
+                self._add_trials(measurement, trials, wanted)
+            else:
+                self._on_result(measurement, result)
+
+        label = f"{scenario.fact.number} {case.id}"
+        task = Task(
+            partial(run_case, measurement),
+            ended,
+            case.time_limit,
+            label,
+            adapter.cpu_share,
+            adapter.memory_mb,
+        )
+        self._pool.add([task] * (count - len(trials)))
+
+
+def _install(build: Build) -> None:
+    with build.program():
+        pass
+
+
+def measure_all(measurements: Sequence[Measurement], pool: Pool, trials: int = 1) -> list[Result]:
+    """The results in the order of `measurements`, judged by their scenarios alone."""
+    results: dict[Key, Result] = {}
+    Batch(pool, trials, lambda measurement, result: results.update({measurement.key: result})).run(
+        measurements
+    )
+    return [results[measurement.key] for measurement in measurements]
 
 
 def run_into(
@@ -18,8 +120,9 @@ def run_into(
     trials: int,
     on_result: Callable[[Result, bool], None],
 ) -> list[Result]:
-    """Gives the results in the order of `measurements`. Only `store` keeps their step screens.
+    """A whole run, which judges each result and stores it as it comes.
 
+    It gives them in the order of `measurements`. Only `store` keeps their step screens.
     `on_result` also hears whether one was reused.
     """
     results = {one.key: one.without_step_screens() for one in _reusable(store, measurements)}

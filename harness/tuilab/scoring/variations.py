@@ -11,7 +11,7 @@ import msgspec
 from tuilab.agents.adapter import Adapter
 from tuilab.agents.settings import merged
 from tuilab.files import read_toml
-from tuilab.results.result import DEFAULT_TERMINAL
+from tuilab.terminal.kinds import DEFAULT_TERMINAL
 
 LAYOUTS_FILE = "layouts.toml"
 DEFAULT = "default"
