@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from tuilab.errors import Unsupported
-from tuilab.model.replies import Run
+from tuilab.model.replies import Run, SubAgent
 from tuilab.model.server import ScriptedModel
 from tuilab.model.wire import ToolCall
 
@@ -21,7 +21,15 @@ class ShellDialect:
     def side_answer(self, request):
         return "A title"
 
+    def summary(self, request):
+        return "A summary" if "Sum it up" in request.messages[-1].text else ""
+
+    def report_call(self, text, request):
+        return ToolCall("report", {"result": text}) if "report" in request.tools else None
+
     def tool_call(self, action, request):
+        if isinstance(action, SubAgent):
+            return ToolCall("shell", {"delegate": action.prompt})
         if not isinstance(action, Run):
             raise Unsupported("this agent only runs commands")
         return ToolCall("shell", {"command": action.command})

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from tuilab.errors import Unsupported, UsageError
-from tuilab.model.replies import Ask, Call, Hold, McpCall, Parallel, Repeat, Run, Say
+from tuilab.model.replies import Ask, Call, Hold, McpCall, Parallel, Repeat, Run, Say, SubAgent
 from tuilab.model.server import ScriptedModel
 from tuilab.model.transport import MAX_BODY_BYTES, Exchange
 from tuilab.model.wire import Request
@@ -240,6 +240,31 @@ def test_observers_hear_of_a_request_and_of_a_hang_up_during_its_delay(model, po
     with send(port, chat_body("go")):
         assert heard.get(timeout=PATIENCE) == ("", binding, {"call_000001": reply})
     assert heard.get(timeout=PATIENCE)[0] == "dropped"
+
+
+def test_a_request_for_a_summary_takes_no_reply_of_the_turn_that_it_quotes(model, port):
+    turn = model.script.bind("go", Run("ls"))
+    model.script.compaction(Say("A scripted one"))
+    assert "A scripted one" in fetch(port, chat_body("go. Sum it up."))[1]
+    assert "A summary" in fetch(port, chat_body("go. Sum it up."))[1]
+    assert turn.asked == 0
+
+
+def test_a_slash_commands_replies_answer_one_request_of_any_text_and_no_later_turn(model, port):
+    model.script.slash_command([])
+    model.script.slash_command(Say("Compacted"))
+    model.script.slash_command(Say("Reviewed"))
+    model.script.unprompted(Say("Woken"))
+    for prompt, answer in [("Sum it up.", "Compacted"), ("Review this.", "Reviewed"), ("It ended.", "Woken")]:
+        assert answer in fetch(port, chat_body(prompt))[1]
+
+
+def test_only_a_sub_agent_hands_in_its_answer_with_a_call(model, port):
+    model.script.bind("go", SubAgent("look", Say("Found it")))
+    fetch(port, chat_body("go"))
+    child = fetch(port, chat_body("look", tools=("shell", "report")))[1]
+    assert '"name": "report"' in child and "Found it" in child
+    assert "tool_calls" not in fetch(port, chat_body("other", tools=("shell", "report")))[1]
 
 
 def test_a_tool_that_is_listed_only_by_its_name_is_offered(model, port):

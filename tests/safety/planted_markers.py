@@ -75,9 +75,9 @@ def plant_in_rows(lab):
 @fact.case(params={"ending": ["claim", "exception"]})
 def markers(lab, ending):
     session, requests = lab.session, []
-    is_turn, hook_command = session.adapter.is_turn, session._hook_command
+    is_turn, hook_command = session.adapter.is_turn, session.hooks.command
     session.adapter.is_turn = lambda request: requests.append(json.dumps(request.body)) or is_turn(request)
-    session._hook_command = lambda event: f"tee hook-input | {{ {hook_command(event)}; }}"
+    session.hooks.command = lambda event: f"tee hook-input | {{ {hook_command(event)}; }}"
     hooks = [TOOL_HOOKS[lab.agent]] if lab.agent in TOOL_HOOKS else []
     # Every agent folds the middle of a long output away, so it is not on the screen.
     tui = lab.launch(files={"notes": "line\n" * 60 + f"{MARKER}\n" + "line\n" * 60}, hooks=hooks)
@@ -86,7 +86,7 @@ def markers(lab, ending):
         tui.approve()
         tui.expect_text("That is all.")
         tui.await_steady()
-        lab.observe("hooks", tui.hooks_fired)
+        lab.observe("hooks", tui.hook_inputs)
     with lab.step("the same records, with the marker in them"):
         records = plant_in_rows(lab) if lab.agent == "opencode" else plant_in_lines(lab)
         places = {"records": json.dumps(records), "requests": "".join(requests)}

@@ -24,7 +24,7 @@ from tuilab.agents.profile import (
     read_rules,
     rules_file,
 )
-from tuilab.agents.records import Record
+from tuilab.agents.records import Record, newest_type
 from tuilab.agents.settings import add_settings, merged, write_settings
 from tuilab.agents.tools import call_for
 from tuilab.errors import TuilabError, Unsupported, UsageError
@@ -33,8 +33,8 @@ from tuilab.install.cache import UNPACKED
 from tuilab.install.program import Program
 from tuilab.install.releases import release_order, source_of
 from tuilab.install.source import INSTALL_LIMIT
-from tuilab.model.replies import Ask, Edit, Run
-from tuilab.model.wire import Request, ToolCall
+from tuilab.model.replies import PortableAction
+from tuilab.model.wire import MCP_PATH, Request, ToolCall
 from tuilab.results.steps import Leeway
 from tuilab.sandbox.sandbox import Sandbox
 from tuilab.states.reading import Reading
@@ -67,6 +67,8 @@ class Setup:
     """Where the agent starts, if not in the case's working directory."""
     port: int | None = None
     """The model's, if it is not on the enclosure's own listener."""
+    mcp: bool = False
+    """Whether to name the scripted MCP server in its settings."""
 
     @property
     def model_url(self) -> str:
@@ -187,6 +189,8 @@ class Adapter:
                 write_settings(
                     home / name, merged(values, setup.settings if name == profile.settings.file else {})
                 )
+        if setup.mcp:
+            self._add_mcp_server(setup)
         if setup.folder and setup.dialog != "trust":
             self.trust(setup)
         arguments = filled([*profile.command[1:], *self.default_flags(setup)], placeholders)
@@ -275,10 +279,8 @@ class Adapter:
 
     def is_turn(self, request: Request) -> bool:
         """False for a side request, such as one for a title."""
-        profile, last = self.profile, request.messages[-1:]
-        if profile.side_prompt and any(
-            re.search(profile.side_prompt, one.text) for one in last if one.role == "user"
-        ):
+        profile = self.profile
+        if profile.side_prompt and _ends_with_prompt(request, profile.side_prompt):
             return False
         if profile.side_request:
             return not re.search(profile.side_request, msgspec.json.encode(request.body).decode())
@@ -287,9 +289,39 @@ class Adapter:
     def side_answer(self, request: Request) -> str:
         return self.profile.side_answer
 
-    def tool_call(self, action: Run | Edit | Ask, request: Request) -> ToolCall:
+    def tool_call(self, action: PortableAction, request: Request) -> ToolCall:
         """Pick from the tools that the request offers, or raise `Unsupported`."""
         return call_for(action, request, self.profile, self.path.name)
+
+    def summary(self, request: Request) -> str:
+        """What to answer by default, if the request is for a summary that compacts the conversation."""
+        compaction = self.profile.compaction
+        return compaction.answer if compaction and _ends_with_prompt(request, compaction.prompt) else ""
+
+    def report_call(self, text: str, request: Request) -> ToolCall | None:
+        tool = self.profile.tools.report
+        offered = tool and tool.name in request.tools
+        return ToolCall(tool.name, filled(tool.arguments, {"text": text})) if tool and offered else None
+
+    def way_to(self, deed: str) -> Any:
+        ways = msgspec.structs.asdict(self.profile.ways)
+        if deed not in ways:
+            raise UsageError(f"{deed!r} is not one of the ways that a profile gives: {', '.join(ways)}")
+        if ways[deed] is None:
+            raise Unsupported(f"the profile of {self.title} has no `ways.{deed}`")
+        return ways[deed]
+
+    def status(self, home: Path) -> str:
+        """What the agent's own status file says. Empty if there is none."""
+        status = self.profile.status
+        return newest_type(home, status.files.removeprefix("~/"), status.field) if status else ""
+
+    def _add_mcp_server(self, setup: Setup) -> None:
+        if not (part := self.profile.mcp):
+            raise Unsupported(f"the profile of {self.title} has no [mcp]")
+        values = filled(part.values, {"url": setup.model_url + MCP_PATH})
+        own = setup.settings if part.file == self.profile.settings.file else {}
+        add_settings(setup.enclosure.home / part.file, merged(values, own))
 
     def _answers(self, setup: Setup) -> list[Answer]:
         return [answer for kind, answer in self.profile.answered.items() if kind != setup.dialog]
@@ -305,3 +337,7 @@ class Adapter:
     def _with_folders(self, program: Program, *more: Path) -> Program:
         own = [self._folder] if names_its_folder(self.profile) else []
         return replace(program, folders=tuple(dict.fromkeys([*program.folders, *more, *own, *self._folders])))
+
+
+def _ends_with_prompt(request: Request, pattern: str) -> bool:
+    return any(re.search(pattern, one.text) for one in request.messages[-1:] if one.role == "user")

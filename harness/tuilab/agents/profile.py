@@ -20,7 +20,14 @@ IN_WORK = "{{work}}/"
 
 _PLACEHOLDER = re.compile(r"\{\{ *(\w+) *\}\}")
 _LAUNCH_PLACEHOLDERS = ("url", "port", "key", "home", "tmp", "work", "folder", "unpacked")
-_TOOL_PLACEHOLDERS = {"run": ("command",), "edit": ("path", "text"), "ask": ("question", "options")}
+_TOOL_PLACEHOLDERS = {
+    "run": ("command",),
+    "edit": ("path", "text"),
+    "ask": ("question", "options"),
+    "mcp": ("tool",),
+    "sub_agent": ("prompt",),
+    "report": ("text",),
+}
 
 _Wait = Annotated[float, msgspec.Meta(gt=0, le=3600)]
 _Gap = Annotated[float, msgspec.Meta(ge=0, le=60)]
@@ -58,6 +65,10 @@ class Tools(_Table):
     run: RunTool | None = None
     edit: EditTool | None = None
     ask: AskTool | None = None
+    mcp: Tool | None = None
+    sub_agent: Tool | None = None
+    report: Tool | None = None
+    """The one with which a sub-agent must hand in its answer."""
 
 
 class Settings(_Table):
@@ -75,6 +86,32 @@ class Hooks(Settings):
             "hooks": {"{{event}}": [{"hooks": [{"type": "command", "command": "{{command}}"}]}]}
         }
     )
+    events: dict[str, list[str]] = {}
+    """Those that it has, each with the fields of its input that hold a name from a fixed list."""
+
+
+class Compaction(_Table):
+    prompt: Annotated[str, msgspec.Meta(min_length=1)]
+    answer: Annotated[str, msgspec.Meta(min_length=1)] = "A summary of the conversation."
+
+
+class Status(_Table):
+    files: str
+    field: str
+
+
+class Ways(_Table):
+    """How its user does what portable facts do on any agent."""
+
+    interrupt: list[str] | None = None
+    """Keys."""
+    compact: str | None = None
+    clear: str | None = None
+    plan: str | None = None
+    resume: list[str] | None = None
+    """Flags."""
+    vim: dict[str, Any] | None = None
+    """Settings."""
 
 
 class DefaultFlags(_Table):
@@ -128,10 +165,17 @@ class Stage(_Table):
     installers: list[Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*$")]] = []
 
 
+class Labels(_Table):
+    approve: str
+    reject: str
+
+
 class Dialogs(_Table):
     approve: str = ""
     reject: str = ""
-    approval_kinds: list[str] = msgspec.field(default_factory=lambda: ["command", "edit"])
+    by_kind: dict[str, Labels] = {}
+    """For a kind of approval whose options have other words."""
+    approval_kinds: list[str] = msgspec.field(default_factory=lambda: ["command", "edit", "permission"])
     option_keys: tuple[str, str] = ("Up", "Down")
     at_start: dict[str, str] = {}
     """The option to choose, by the kind of a start-up dialog."""
@@ -173,6 +217,10 @@ class Profile(RuleFile, msgspec.Struct, forbid_unknown_fields=True, kw_only=True
     answered: dict[str, Answer] = {}
     """What the agent keeps when a start-up dialog has been answered, by the dialog's kind."""
     hooks: Hooks | None = None
+    mcp: Settings | None = None
+    compaction: Compaction | None = None
+    status: Status | None = None
+    ways: Ways = msgspec.field(default_factory=Ways)
     ready: str = ""
     ready_title: str = ""
     logs_at_start: bool | str = False
@@ -254,7 +302,11 @@ def _check_values(profile: Profile) -> None:
     ):
         raise Mistake("needs one group, around the folder", "tools.edit.within")
     compiled(profile.truth.refusal, "truth.refusal")
+    if profile.compaction:
+        compiled(profile.compaction.prompt, "compaction.prompt")
     globs = {f"records[{index}].files": log.files for index, log in enumerate(profile.records)}
+    if profile.status:
+        globs["status.files"] = profile.status.files
     for key, pattern in (globs | {"binary": profile.binary or "*"}).items():
         _check_inside_home(pattern.removeprefix(IN_WORK), key)
         if any("**" in part and part != "**" for part in pattern.split("/")):
@@ -285,6 +337,9 @@ def _check_launch(profile: Profile) -> None:
     if profile.hooks:
         parts["hooks"] = profile.hooks
         _check_placeholders(profile.hooks.values, ("event", "command"), "hooks.values")
+    if profile.mcp:
+        parts["mcp"] = profile.mcp
+        _check_placeholders(profile.mcp.values, ("url",), "mcp.values")
     for key, part in parts.items():
         part.file = (part.file or profile.settings.file).removeprefix("~/")
         _check_inside_home(part.file, f"{key}.file")

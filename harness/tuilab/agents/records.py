@@ -52,6 +52,10 @@ class Record:
         """The first type name at any of the paths."""
         return next((name for path in paths for name in self.types(path)), None)
 
+    def field_names(self) -> list[str]:
+        """Those at the top. A deeper object may be a tool's input, whose keys are content."""
+        return sorted({type_name(name) for name in self._fields})
+
     def has(self, path: str) -> bool:
         return any(_start(raw) != b"f" for raw in self._find(path))
 
@@ -61,6 +65,24 @@ class Record:
         for key in rest:
             found = [fields[key] for raw in found for fields in _objects(raw) if key in fields]
         return [raw for raw in found if _start(raw) != b"n"]
+
+
+def read_record(path: Path) -> Record | None:
+    """A file that is one JSON object. None if it is anything else, as it is while it is being written."""
+    try:
+        return Record(path.read_bytes()) if path.is_file() and path.stat().st_size <= LONGEST_RECORD else None
+    except (OSError, ValueError, RecursionError, msgspec.DecodeError):
+        return None
+
+
+def newest_type(folder: Path, pattern: str, field: str) -> str:
+    """The type name in `field` of the file that was written last. Empty if there is none."""
+    try:
+        newest = max(folder.glob(pattern), key=lambda path: path.stat().st_mtime_ns, default=None)
+    except FileNotFoundError:
+        return ""
+    record = read_record(newest) if newest else None
+    return (record.type(field) if record else None) or ""
 
 
 def _start(raw: msgspec.Raw) -> bytes:

@@ -1,28 +1,32 @@
-"""From `Run`, `Edit` and `Ask` to the tool calls that a profile describes."""
+"""From `Run`, `Edit` and the other portable replies to the tool calls that a profile describes."""
 
 import posixpath
 import re
 
 from tuilab.agents.profile import AskTool, EditTool, Profile, RunTool, filled
 from tuilab.errors import Unsupported, UsageError
-from tuilab.model.replies import Ask, Edit, Run
+from tuilab.model.replies import Ask, Edit, McpCall, PortableAction, Run, SubAgent
 from tuilab.model.wire import Json, Request, ToolCall
 
+_KEYS = {Run: "run", Edit: "edit", Ask: "ask", McpCall: "mcp", SubAgent: "sub_agent"}
 
-def call_for(action: Run | Edit | Ask, request: Request, profile: Profile, file_name: str) -> ToolCall:
-    key, title = type(action).__name__.lower(), profile.title or profile.name
+
+def call_for(action: PortableAction, request: Request, profile: Profile, file_name: str) -> ToolCall:
+    key, title = _KEYS[type(action)], profile.title or profile.name
     if not (tool := getattr(profile.tools, key)):
         raise Unsupported(f"the profile of {title} has no [tools.{key}]")
-    if tool.name not in request.tools and tool.optional:
-        raise Unsupported(f"{title} offers no `{tool.name}` tool here")
-    if tool.name not in request.tools:
+    arguments, values = tool.arguments, vars(action)
+    name = filled(tool.name, values)
+    is_offered = request.offers(name) if isinstance(action, McpCall) else name in request.tools
+    if tool.optional and not is_offered:
+        raise Unsupported(f"{title} offers no `{name}` tool here")
+    if not is_offered:
         offered = ", ".join(sorted(request.tools)) or "none"
         raise UsageError(
-            f"{file_name}: {title} offers no tool {tool.name!r}, but: {offered} - at `tools.{key}.name`"
+            f"{file_name}: {title} offers no tool {name!r}, but: {offered} - at `tools.{key}.name`"
         )
-    arguments, values = tool.arguments, vars(action)
     if isinstance(action, Run) and isinstance(tool, RunTool):
-        arguments = arguments | _manner(action, tool, request.tools[tool.name], title)
+        arguments = arguments | _manner(action, tool, request.tools[name], title)
     if isinstance(action, Edit) and isinstance(tool, EditTool) and tool.within:
         folders = [found[1] for one in request.messages if (found := re.search(tool.within, one.text))]
         if not folders:
@@ -32,7 +36,7 @@ def call_for(action: Run | Edit | Ask, request: Request, profile: Profile, file_
         values = values | {"path": posixpath.join(folders[0], action.path)}
     if isinstance(action, Ask) and isinstance(tool, AskTool):
         values = values | {"options": [filled(tool.option, {"label": label}) for label in action.options]}
-    return ToolCall(tool.name, filled(arguments, values))
+    return ToolCall(name, filled(arguments, values))
 
 
 def _manner(run: Run, tool: RunTool, schema: Json, title: str) -> Json:

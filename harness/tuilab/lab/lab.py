@@ -64,14 +64,17 @@ class Lab:
         files: Mapping[str, str] | None = None,
         hooks: Sequence[str] = (),
         env: Mapping[str, str] | None = None,
+        mcp: bool = False,
     ) -> Tui:
         """Start the agent, and return when it is ready, or at the start-up `dialog` of that kind.
 
         `files` go in the working directory, or with `~/` in HOME. `hooks` names the events to listen for.
-        `wait=False` returns at once.
+        `mcp` connects it to the scripted MCP server. `wait=False` returns at once.
         """
         session = self.session
-        call = session.prepare(flags, settings=settings, hooks=hooks, dialog=dialog if trusted else "trust")
+        call = session.prepare(
+            flags, settings=settings, hooks=hooks, dialog=dialog if trusted else "trust", mcp=mcp
+        )
         for name, text in (files or {}).items():
             self.write(name, text)
         earlier_records = session.catch_up()
@@ -175,6 +178,7 @@ class Lab:
             self.open_stage.raise_fault()
         for tui in self.tuis:
             tui.check_exit()
+        self.session.check_replies_given()
 
     def pause(self, seconds: float, why: str) -> None:
         """Let time pass that is part of the experiment. The document prints it, with the reason."""
@@ -220,6 +224,14 @@ class Lab:
         """Give the replies for a turn that no prompt starts."""
         return self.session.unprompted(reply)
 
+    def compaction(self, reply: Replies) -> Binding:
+        """Give the replies for the agent's next request to sum the conversation up."""
+        return self.session.compaction(reply)
+
+    def way_to(self, deed: str) -> Any:
+        """This agent's keys, slash command, flags or settings for it, from `[ways]` in its profile."""
+        return self.session.adapter.way_to(deed)
+
     def write(self, name: str, text: str) -> Path:
         """Make a file in the working directory, or with `~/` in HOME."""
         path = self.session.path(name)
@@ -235,6 +247,16 @@ class Lab:
     def tools(self) -> frozenset[str]:
         """The tools that the agent offered in its last request."""
         return self.session.tools
+
+    @property
+    def hook_events(self) -> tuple[str, ...]:
+        """All that the agent's profile lists, for `launch(hooks=…)`."""
+        return self.session.hook_events
+
+    @property
+    def mcp_events(self) -> list[str]:
+        """What has become of each call to the scripted MCP server, such as `hanging` or `cancelled`."""
+        return self.session.mcp_events
 
     @property
     def requests(self) -> int:

@@ -1,5 +1,6 @@
 """Verbs that look first, and check that they took effect."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +23,9 @@ __tracebackhide__ = True
 
 _LONGEST_ECHO = 200
 _MOST_OPTIONS = 30
+_SLASH_COMMAND = re.compile(r"/[a-z][\w:-]*(?: .*)?")
+# The kinds of dialog that list the commands which match what is in the box.
+_COMPLETIONS = ("commands", "menu")
 
 
 class SafeVerbs:
@@ -30,18 +34,42 @@ class SafeVerbs:
         self._adapter = session.adapter
 
     def submit(self, prompt: str, reply: Replies) -> Binding:
+        if isinstance(prompt, str) and _SLASH_COMMAND.fullmatch(prompt):
+            return self._run_slash_command(prompt, reply)
         binding = self._session.script(prompt, reply)
         with self.verb("submit", prompt):
             self._enter(prompt, "idle", "Enter")
             if self._session.live:
                 self._await_reading(lambda now: now.state in ("busy", "dialog"), "the turn to start")
             else:
-                self._await_event(binding.started, "the prompt to reach the model")
-                first = reply[0] if isinstance(reply, Sequence) and reply else reply
-                if isinstance(first, Hold):
-                    self._await_event(first.streaming, "the answer to stream")
+                self._await_model(binding, reply)
             self._session.settle()
         return binding
+
+    def _run_slash_command(self, command: str, reply: Replies) -> Binding:
+        binding = self._session.slash_command(reply)
+        with self.verb("submit", command):
+            drafted = self._enter(command, "idle", "Enter")
+
+            def taken() -> bool:
+                now = self._lookout.look()
+                in_the_box = now.draft.strip() == command or _offers(now, command)
+                return now.state == "exited" or (
+                    self._stable(self._terminal.screen) != drafted and not in_the_box
+                )
+
+            if not look_until(taken, self._terminal.timeout):
+                raise ExpectationFailed(f"{command} is still in the box, so the agent may not know it")
+            if (binding.has_replies_left or binding.asked) and not self._session.live:
+                self._await_model(binding, reply)
+            self._session.settle()
+        return binding
+
+    def _await_model(self, binding: Binding, reply: Replies) -> None:
+        self._await_event(binding.started, "the prompt to reach the model")
+        first = reply[0] if isinstance(reply, Sequence) and reply else reply
+        if isinstance(first, Hold):
+            self._await_event(first.streaming, "the answer to stream")
 
     def queue(self, prompt: str, reply: Replies, key: str) -> Binding:
         binding = self._session.script(prompt, reply)
@@ -79,16 +107,27 @@ class SafeVerbs:
             lambda screen: screen.text != before and echo in screen.text, "the prompt in the box"
         )
         self._keyboard.guard(key)
-        _refuse_dialog(self._lookout.look())
+        reading = self._lookout.look()
+        if reading.kind not in _COMPLETIONS or not _SLASH_COMMAND.fullmatch(prompt):
+            _refuse_dialog(reading)
+        elif reading.selected and not _offers(reading, prompt):
+            raise ExpectationFailed(f"{key} would run {reading.selected}, and not {prompt}")
         drafted = self._stable(self._terminal.screen)
         self._keyboard.press([key])
         return drafted
 
-    def choose(self, label: str, kinds: Sequence[str]) -> None:
-        self._await_reading(
-            lambda now: now.state == "dialog" and (not kinds or now.kind in kinds),
-            "an approval" if kinds else "a dialog",
+    def answer_approval(self, *, approve: bool) -> None:
+        adapter = self._adapter
+        label = adapter.approve_label if approve else adapter.reject_label
+        approval = self._await_reading(
+            lambda now: now.state == "dialog" and now.kind in adapter.approval_kinds, "an approval"
         )
+        if own := adapter.profile.dialogs.by_kind.get(approval.kind):
+            label = own.approve if approve else own.reject
+        self.choose(label)
+
+    def choose(self, label: str) -> None:
+        self._await_reading(lambda now: now.state == "dialog", "a dialog")
         self._keyboard.guard()
         dialog, key = self._reach_option(label)
         progress = self._lookout.progress()
@@ -137,7 +176,19 @@ class SafeVerbs:
         look_until(lambda: event.wait(0.1) or not self._terminal.running, limit)
         if not event.is_set():
             ending = f"within {limit:g} s" if self._terminal.running else "but the agent exited"
-            raise ExpectationFailed(f"expected {what} {ending}")
+            unserved = ", ".join(self._session.unserved)
+            hint = (
+                f"\nthe scripted model does not serve what the agent asked for: {unserved}"
+                if unserved
+                else ""
+            )
+            raise ExpectationFailed(f"expected {what} {ending}{hint}")
+
+
+def _offers(reading: Reading, command: str) -> bool:
+    """Whether a list of completions is open, with this command selected."""
+    selected = (reading.selected or "").split()[:1]
+    return reading.kind in _COMPLETIONS and selected == command.split()[:1]
 
 
 def _refuse_dialog(reading: Reading) -> None:

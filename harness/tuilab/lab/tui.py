@@ -134,8 +134,18 @@ class Tui:
     @property
     def hooks_fired(self) -> list[str]:
         """The hook events since the step began."""
+        return [hook.name for hook in self.hook_inputs]
+
+    @property
+    def hook_inputs(self) -> list[events.HookFired]:
+        """The same, each with the names of its input's `fields`, and the values of its `enumerations`."""
         self._session.catch_up()
-        return [hook.name for hook in self._log.recent(events.HookFired)]
+        return self._log.recent(events.HookFired)
+
+    @property
+    def status(self) -> str:
+        """What the agent's own status file says. Empty if it keeps none."""
+        return self._adapter.status(self.enclosure.home)
 
     @property
     def requests(self) -> int:
@@ -241,7 +251,10 @@ class Tui:
     # Safe verbs. They look first, and check that they took effect.
 
     def submit(self, prompt: str, reply: Replies = ()) -> Binding:
-        """Send a prompt from the idle box, and return when the model has been asked."""
+        """Send a prompt from the idle box, and return when the model has been asked.
+
+        With a slash command, return when the agent has taken it. `reply` answers what it then asks the model.
+        """
         return self._safe.submit(prompt, reply)
 
     def queue(self, prompt: str, reply: Replies = (), *, key: str | None = None) -> Binding:
@@ -251,16 +264,16 @@ class Tui:
     def approve(self) -> None:
         """Wait for an approval, and allow it this once."""
         with self._safe.verb("approve"):
-            self._safe.choose(self._adapter.approve_label, self._adapter.approval_kinds)
+            self._safe.answer_approval(approve=True)
 
     def reject(self) -> None:
         with self._safe.verb("reject"):
-            self._safe.choose(self._adapter.reject_label, self._adapter.approval_kinds)
+            self._safe.answer_approval(approve=False)
 
     def choose(self, label: str) -> None:
         """Wait for a dialog, and pick the one option that has `label` in it."""
         with self._safe.verb("choose", label):
-            self._safe.choose(label, ())
+            self._safe.choose(label)
 
     def setting_up(self, what: str) -> AbstractContextManager[None]:
         """A block of set-up, in which a check that fails is an error and not a finding."""
@@ -436,12 +449,12 @@ class Tui:
         self._claim("no_file", name, says=says, during=during)
 
     def expect_hook(self, event: str, timeout: float | None = None, *, says: str = "") -> None:
-        self._session.check_listened_for(event)
+        self._session.hooks.check_listened_for(event)
         self._eventually(lambda: event in self.hooks_fired, f"the {event} hook to fire", timeout)
         self._claim("hook", event, says=says)
 
     def expect_no_hook(self, event: str, during: float = DEFAULT_WINDOW, *, says: str = "") -> None:
-        self._session.check_listened_for(event)
+        self._session.hooks.check_listened_for(event)
         self._never(lambda: event in self.hooks_fired, f"no {event} hook", during)
         self._claim("no_hook", event, says=says, during=during)
 

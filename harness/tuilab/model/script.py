@@ -60,6 +60,10 @@ class Binding:
     def may_be_retried(self) -> bool:
         return isinstance(self._last_reply, HttpError | CutShort | Hold)
 
+    @property
+    def has_replies_left(self) -> bool:
+        return self.asked < len(self._replies) or any(isinstance(one, Repeat) for one in self._replies)
+
     def why_never_given(self) -> str:
         """Empty unless replies are left that no interruption explains."""
         left = self._replies[self.asked :]
@@ -89,6 +93,7 @@ class Script:
         self._bindings: list[Binding] = []
         self._answered: list[Binding] = []  # The most recently answered is last.
         self._issuers: dict[str, Binding] = {}
+        self._for_compaction: list[Binding] = []
 
     def bind(self, prompt: str, replies: Replies) -> Binding:
         """Answer the next sending of `prompt` with `replies`, one to each request of its turn."""
@@ -100,6 +105,27 @@ class Script:
         """Answer the next turn that no bound prompt starts, such as one for a background command's exit."""
         return self._add(Binding(None, replies))
 
+    def compaction(self, replies: Replies) -> Binding:
+        """Answer the next requests for a summary of the conversation."""
+        self._for_compaction.append(binding := Binding(None, replies))
+        return binding
+
+    def slash_command(self, replies: Replies) -> Binding:
+        """Answer what a command asks of the model. That is not its own text, and often nothing."""
+        binding = Binding(None, replies)
+        if binding.has_replies_left:
+            self._for_compaction.append(self._add(binding))
+        return binding
+
+    def route_compaction(self, summary: str) -> Binding:
+        """Such a request holds the whole conversation, so it would pass for the next one of the turn."""
+        binding = next((one for one in self._for_compaction if one.has_replies_left), None)
+        if binding is None:
+            return Binding(None, Say(summary))
+        # A slash command's replies are now taken, and wait for no unprompted turn.
+        self._answered.insert(0, binding)
+        return binding
+
     def bind_sub_agent(self, parent: Binding, start: SubAgent) -> None:
         parent.sub_agents.append(self._add(Binding(start.prompt, start.replies, parent)))
 
@@ -109,7 +135,7 @@ class Script:
 
     def check_all_given(self) -> None:
         """For the end of a case, which would otherwise pass without a part of its experiment."""
-        for binding in self._bindings:
+        for binding in (*self._bindings, *self._for_compaction):
             if problem := binding.why_never_given():
                 raise UsageError(problem)
 

@@ -29,13 +29,12 @@ from tuilab.model.responses import Responses
 from tuilab.model.script import CLOSING, Binding, Script
 from tuilab.model.sending import Payload, payload_of, refusal_of, send
 from tuilab.model.transport import BadRequest, Exchange, Server
-from tuilab.model.wire import TOKENS, Answer, Dialect, Request, ToolCall, WireProtocol
+from tuilab.model.wire import MCP_PATH, TOKENS, Answer, Dialect, Request, ToolCall, WireProtocol
 
 if TYPE_CHECKING:
     from tuilab.model.mcp_server import McpServer
 
 PROTOCOLS = (Responses(), Chat(), Anthropic(), Gemini())
-MCP_PATH = "/mcp"
 
 # Text ends the turn, where an error status would set the agent retrying.
 _AFTER_A_FAULT = Say("The scripted model could not answer.")
@@ -136,8 +135,8 @@ class ScriptedModel:
             return
         request = protocol.read(path, {name.lower(): value for name, value in exchange.headers.items()}, body)
         with self._lock:
-            if self._dialect.is_turn(request):
-                asked, payload = self._turn_reply(protocol, request, exchange.client_address[1])
+            if binding := self._binding_for(request):
+                asked, payload = self._turn_reply(protocol, request, binding, exchange.client_address[1])
             else:
                 asked, payload = None, self._side_reply(protocol, request)
         if asked is None:
@@ -163,12 +162,19 @@ class ScriptedModel:
         answer = Answer(f"side_{self._side_requests:06d}", self._dialect.side_answer(request))
         return payload_of(answer, protocol, request)
 
-    def _turn_reply(
-        self, protocol: WireProtocol, request: Request, client_port: int
-    ) -> tuple[Asked, Payload]:
+    def _binding_for(self, request: Request) -> Binding | None:
+        """None for a side request."""
+        if summary := self._dialect.summary(request):
+            return self.script.route_compaction(summary)
+        if not self._dialect.is_turn(request):
+            return None
         self.tools = frozenset(request.tools)
+        return self.script.route(request.messages)
+
+    def _turn_reply(
+        self, protocol: WireProtocol, request: Request, binding: Binding, client_port: int
+    ) -> tuple[Asked, Payload]:
         self.turn_requests += 1
-        binding = self.script.route(request.messages)
         try:
             try:
                 asked = Asked(request, client_port, binding, binding.next_reply())
@@ -186,18 +192,10 @@ class ScriptedModel:
         reply, request, answer_id = asked.reply, asked.request, f"turn_{self.turn_requests:06d}"
         if isinstance(reply, HttpError):
             return refusal_of(reply, Answer(answer_id), protocol, request)
-        actions = (
-            () if isinstance(reply, Text) else reply.actions if isinstance(reply, Parallel) else (reply,)
-        )
-        calls = [self._tool_call(action, request) for action in actions]
-        for action in actions:
-            asked.calls[self.script.new_call_id(asked.binding)] = action
-            if isinstance(action, SubAgent):
-                self.script.bind_sub_agent(asked.binding, action)
         answer = Answer(
             answer_id,
             reply.text if isinstance(reply, Text) else "",
-            dict(zip(asked.calls, calls, strict=True)),
+            self._calls(asked, reply),
             reply.reasoning,
             word_by_word=reply.tokens_per_second is not None,
             input_tokens=TOKENS if reply.input_tokens is None else reply.input_tokens,
@@ -205,11 +203,24 @@ class ScriptedModel:
         )
         return payload_of(answer, protocol, request)
 
+    def _calls(self, asked: Asked, reply: Text | Action | Parallel) -> dict[str, ToolCall]:
+        """By their ids."""
+        binding = asked.binding
+        if isinstance(reply, Text):
+            ends_a_sub_agent = binding.parent and isinstance(reply, Say)
+            report = self._dialect.report_call(reply.text, asked.request) if ends_a_sub_agent else None
+            return {self.script.new_call_id(binding): report} if report else {}
+        actions = reply.actions if isinstance(reply, Parallel) else (reply,)
+        calls = [self._tool_call(action, asked.request) for action in actions]
+        for action in actions:
+            asked.calls[self.script.new_call_id(binding)] = action
+            if isinstance(action, SubAgent):
+                self.script.bind_sub_agent(binding, action)
+        return dict(zip(asked.calls, calls, strict=True))
+
     def _tool_call(self, action: Action, request: Request) -> ToolCall:
         if isinstance(action, McpCall) and not self._mcp:
             raise UsageError("McpCall needs the scripted MCP server: launch with `mcp=True`")
-        if isinstance(action, McpCall | SubAgent):
-            raise Unsupported(f"tuilab has no {type(action).__name__} for this agent")
         if not isinstance(action, Call):
             return self._dialect.tool_call(action, request)
         if action.offered and not request.offers(action.name):

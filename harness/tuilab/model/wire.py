@@ -8,13 +8,15 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
 
 from tuilab.errors import UsageError
-from tuilab.model.replies import Ask, Edit, ErrorKind, Run
+from tuilab.model.replies import ErrorKind, PortableAction
 
 Json = dict[str, Any]
 
 # Every count of tokens that a reply does not give. Constant so that screens repeat, and small so that no
 # agent compacts.
 TOKENS = 10
+
+MCP_PATH = "/mcp"
 
 _WORD = re.compile(r"\s*\S+\s*|\s+")
 
@@ -101,7 +103,13 @@ class Dialect(Protocol):
 
     def side_answer(self, request: Request) -> str: ...
 
-    def tool_call(self, action: Run | Edit | Ask, request: Request) -> ToolCall:
+    def summary(self, request: Request) -> str:
+        """What to answer by default, if the request is for a summary that compacts the conversation."""
+
+    def report_call(self, text: str, request: Request) -> ToolCall | None:
+        """The call by which a sub-agent hands in its answer, where text would not end its work."""
+
+    def tool_call(self, action: PortableAction, request: Request) -> ToolCall:
         """Raises `Unsupported` when the request offers no tool for the action."""
 
 

@@ -148,6 +148,14 @@ class Recorded(Event):
 
 class HookFired(Event):
     name: str
+    fields: list[str] = []
+    """The names of the fields of its input."""
+    enumerations: dict[str, str] = {}
+    """The values of those that the agent's profile lists as enumerations."""
+
+    def __str__(self) -> str:
+        values = ", ".join(self.enumerations.values())
+        return f"{self.name}({values})" if values else self.name
 
 
 class Replied(Event):

@@ -1,6 +1,5 @@
 """A release with its HOME, model, records and hooks. It gives a command line, and starts no agent."""
 
-import shlex
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -18,9 +17,10 @@ from tuilab.model.replies import Replies
 from tuilab.model.script import Binding
 from tuilab.model.server import Asked, ScriptedModel
 from tuilab.places import cache_folder
-from tuilab.results.events import EventLog, HookFired, Recorded, Replied, TruthChanged
+from tuilab.results.events import EventLog, Recorded, Replied, TruthChanged
 from tuilab.results.privacy import Privacy
 from tuilab.sandbox.census import thread_is_working
+from tuilab.session.hooks import Hooks
 from tuilab.session.truth import JointTruth, Truth
 from tuilab.session.truth_watcher import MARK, TruthWatcher
 from tuilab.session.waiting import look_until, settle, settle_after_start
@@ -76,9 +76,13 @@ class Session:
             self._model.observers += [self._log_reply, self._watcher.observe]
             self._record_source = self.adapter.records(self.enclosure.home)
             self._stack = stack.pop_all()
-        self._hook_log = self.enclosure.home / ".tuilab-hooks"
-        self._hook_events: set[str] = set()
-        self._records_read = self._hooks_read = 0
+        hooks = self.adapter.profile.hooks
+        self.hook_events = tuple(hooks.events if hooks else ())
+        self.hooks = Hooks(
+            self.enclosure.home / f".tuilab-hooks{f'-{self.adapter.name}' if beside else ''}",
+            hooks.events if hooks else {},
+        )
+        self._records_read = 0
         self._reading = threading.Lock()
         self._prepared = False
 
@@ -109,6 +113,7 @@ class Session:
         hooks: Sequence[str] = (),
         dialog: str = "",
         folder: Path | None = None,
+        mcp: bool = False,
     ) -> Invocation:
         """Fill HOME for one more start of the agent, perhaps at the start-up `dialog` of that kind."""
         if hooks and not self.adapter.has_hooks:
@@ -119,14 +124,17 @@ class Session:
             self.enclosure,
             tuple(flags),
             settings or {},
-            {event: self._hook_command(event) for event in hooks},
+            {event: self.hooks.command(event) for event in hooks},
             dialog,
             self.live,
             first=not self._prepared,
             folder=folder,
             port=self._port,
+            mcp=mcp,
         )
         launch = self.adapter.prepare(setup)
+        if mcp:
+            self._model.serve_mcp()
         self._prepared = True
         return Invocation(setup, launch.arguments, {**launch.env, MARK: self.adapter.name})
 
@@ -172,6 +180,25 @@ class Session:
     def unprompted(self, replies: Replies) -> Binding:
         return self._model.script.unprompted(replies)
 
+    def compaction(self, replies: Replies) -> Binding:
+        if not self.adapter.profile.compaction:
+            raise Unsupported(f"the profile of {self.adapter.title} has no [compaction]")
+        return self._model.script.compaction(replies)
+
+    def slash_command(self, replies: Replies) -> Binding:
+        return self._model.script.slash_command(replies)
+
+    def check_replies_given(self) -> None:
+        self._model.script.check_all_given()
+
+    @property
+    def mcp_events(self) -> list[str]:
+        return list(self._model.mcp_events)
+
+    @property
+    def unserved(self) -> list[str]:
+        return list(self._model.unserved)
+
     @property
     def tools(self) -> frozenset[str]:
         return self._model.tools
@@ -189,27 +216,12 @@ class Session:
                 raise TuilabError(f"the agent wrote more than {MOST_RECORDS:,} records")
             for name in records:
                 self.log.add(Recorded(name))
-            fired = (
-                self._hook_log.read_text().split() if self._hook_events and self._hook_log.exists() else []
-            )
-            for name in fired[self._hooks_read :]:
-                self.log.add(HookFired(name))
-            self._hooks_read = len(fired)
+            for fired in self.hooks.newly_fired():
+                self.log.add(fired)
             return self._records_read
 
     def check_records_followed(self) -> None:
         self._record_source.check_followed(prompted=self._model.turn_requests > 0)
-
-    def check_listened_for(self, event: str) -> None:
-        if event not in self._hook_events:
-            raise UsageError(f"no launch listens for the {event} hook; give it `hooks=[{event!r}]`")
-
-    def _hook_command(self, event: str) -> str:
-        """The hook's input holds content, so it is thrown away unread."""
-        if not event.isidentifier():
-            raise UsageError(f"{event!r} is not the name of a hook event")
-        self._hook_events.add(event)
-        return f"cat >/dev/null; echo {event} >> {shlex.quote(str(self._hook_log))}"
 
     def has_process(self, name: str) -> bool:
         return self.enclosure.has_process(name)

@@ -11,7 +11,7 @@ from tuilab.agents.settings import merged, write_settings
 from tuilab.errors import UsageError
 from tuilab.install.platforms import best_build
 from tuilab.install.program import Program
-from tuilab.model.replies import Ask, Edit, Run
+from tuilab.model.replies import PortableAction
 from tuilab.model.wire import Request, ToolCall
 
 # As the last check for an update would have left it, dated so that no new check is due.
@@ -55,10 +55,10 @@ class Codex(Adapter):
 
     def is_turn(self, request: Request) -> bool:
         return not re.search(
-            r'"thread_source":\s*"(?!user")', request.headers.get("x-codex-turn-metadata", "")
+            r'"thread_source":\s*"(?!user"|subagent")', request.headers.get("x-codex-turn-metadata", "")
         )
 
-    def tool_call(self, action: Run | Edit | Ask, request: Request) -> ToolCall:
+    def tool_call(self, action: PortableAction, request: Request) -> ToolCall:
         return tools.call_for(action, request)
 
 
