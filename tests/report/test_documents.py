@@ -147,7 +147,7 @@ def test_a_document_does_not_open_with_what_is_false_of_its_release():
     assert text.startswith("# 900. Not so on Fake 1.0.0: A fact")
     assert "1. **Not so on Fake 1.0.0.** It has no dialog.\n\n   The scenario expects this: A claim." in text
     assert "fault" not in text
-    assert page(entry(differing, result(case="other"))).startswith("# 900. Only in part on Fake 1.0.0:")
+    assert page(entry(differing, result(case="other"))).startswith("# 900. Fake 1.0.0 passes only 1 of the 2")
 
 
 def test_what_a_known_fault_cuts_off_is_not_measured_until_it_is_fixed():

@@ -49,8 +49,10 @@ def title(entry: Entry) -> str:
     holding = [result.claims_hold for result in judged]
     if len(newest) > 1 or all(holding):
         return phrase(entry.text.title)
-    how_far = "Only in part" if any(holding) else "Not so"
-    return f"{how_far} on {build_name(judged[0])}: {phrase(entry.text.title)}"
+    if any(holding):
+        share = f"{sum(holding)} of the {len(holding)} cases"
+        return f"{build_name(judged[0])} passes only {share} of “{phrase(entry.text.title)}”"
+    return f"Not so on {build_name(judged[0])}: {phrase(entry.text.title)}"
 
 
 class Documents:
@@ -86,7 +88,7 @@ class Documents:
         for entry in self.book:
             agent = entry.results[0].agent_title if entry.text.agent else "Any agent"
             link = f"[{entry.text.number}]({self._files[entry.text.number]})"
-            groups.setdefault(agent, []).append([link, title(entry), _where(entry)])
+            groups.setdefault(agent, []).append([link, phrase(entry.text.title), _where(entry)])
         intro = "Each fact was measured on the real program by the scenario that its document names."
         intro += f" [One table]({AGENTS_PAGE}) compares the agents." * with_agents
         tables = (

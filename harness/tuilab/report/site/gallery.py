@@ -9,6 +9,7 @@ from tuilab.report.rewordings import rewordings
 from tuilab.report.screens import SavedScreen, saved_screens, variant
 from tuilab.report.site import addresses
 from tuilab.report.stretches import Stretch, stretches
+from tuilab.results.compare import same_screen
 from tuilab.results.store import Entry
 from tuilab.states.reading import Option
 
@@ -49,7 +50,9 @@ def _alike(one: SavedScreen, other: SavedScreen) -> bool:
     if first.capture.ansi == second.capture.ansi:
         return True
     same_options = options_of(one.label.agent, first) == options_of(other.label.agent, second)
-    return same_options and not rewordings(first.capture, second.capture)
+    return same_options and (
+        same_screen(first.capture, second.capture) or not rewordings(first.capture, second.capture)
+    )
 
 
 def shown_options(saved: SavedScreen) -> list[Option]:
