@@ -178,7 +178,7 @@ def test_closing_one_terminal_hangs_up_on_it_and_leaves_the_rest(level):
         first.close()
         assert eventually(lambda: set(sleeps(enclosure)) == {"606"})
         second.type("alive")
-        second.expect_text("alive")
+        second.expect_text("alive", echo=True)
     assert second.screen.text.strip() == "alive"
     second.close()
     with pytest.raises(UsageError, match="closed"):

@@ -254,7 +254,7 @@ def test_a_terminal_outlives_the_thread_that_made_it(level, start):
     thread.start()
     thread.join()
     made[0].type("alive")
-    made[0].expect_text("alive")
+    made[0].expect_text("alive", echo=True)
 
 
 @pytest.mark.parametrize("count", [8, pytest.param(1000, marks=pytest.mark.soak)])
@@ -264,9 +264,11 @@ def test_many_terminals_leave_no_process_file_descriptor_or_thread(level, count)
     def use_one():
         with Terminal(["cat"], timeout=20) as terminal:
             terminal.type("x")
-            terminal.expect_text("x")
+            terminal.expect_text("x", echo=True)
         roots.append(str(terminal.enclosure.root))
 
+    # From the second on, the next one is kept ready.
+    use_one()
     use_one()
     before, memory = (me.num_fds(), threading.active_count(), len(me.children())), me.memory_info().rss
     for _ in range(count):

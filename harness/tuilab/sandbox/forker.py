@@ -10,6 +10,7 @@ import threading
 from contextlib import suppress
 
 from tuilab.sandbox.environment import own_environment
+from tuilab.sandbox.folders import parent_folder
 from tuilab.sandbox.inside import procfs, wire
 from tuilab.sandbox.interpreter import inside_command
 
@@ -22,10 +23,20 @@ def inheritance() -> tuple[object, ...]:
         umask = procfs.read("self/status").partition(b"\nUmask:")[2][:5]
         system: object = (umask, os.sched_getaffinity(0), _namespaces())
     else:
-        os.umask(system := os.umask(0o077))
+        system = _umask()
     user = os.geteuid(), os.getegid(), os.getgroups()
     limits = [resource.getrlimit(limit) for limit in _LIMITS]
     return system, user, limits, os.getpriority(os.PRIO_PROCESS, 0), own_environment()
+
+
+def _umask() -> int:
+    """`os.umask` tells it only by changing it, under the feet of other threads."""
+    probe = parent_folder() / f"tuilab-umask-{os.urandom(8).hex()}"
+    probe.mkdir(0o777)
+    try:
+        return ~probe.stat().st_mode & 0o777
+    finally:
+        probe.rmdir()
 
 
 def _namespaces() -> list[int]:

@@ -10,9 +10,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 
 from tuilab.errors import TuilabError
-from tuilab.sandbox.command import Command
-from tuilab.sandbox.environment import own_environment
-from tuilab.sandbox.interpreter import inside_command
 from tuilab.sandbox.sandbox import Sandbox
 from tuilab.terminal.emulator import Emulator
 from tuilab.terminal.job import INPUT, Job
@@ -29,9 +26,7 @@ CLOSING_CHECK_MS = 50
 
 
 class BareWindow(Window):
-    def __init__(
-        self, sandbox: Sandbox, command: Command, size: tuple[int, int], listeners: Sequence[Listener]
-    ) -> None:
+    def __init__(self, sandbox: Sandbox, size: tuple[int, int]) -> None:
         super().__init__(size)
         self._frames_ended = 0
         self._master, tty = os.openpty()
@@ -42,21 +37,24 @@ class BareWindow(Window):
                 settings = termios.tcgetattr(tty)
                 settings[INPUT] |= IUTF8
                 termios.tcsetattr(tty, termios.TCSANOW, settings)
-                self.job = Job(sandbox, command, lambda address: self._supervise(sandbox, address, tty))
+                self.job = Job(sandbox, lambda address: self._supervise(sandbox, address, tty))
             finally:
                 os.close(tty)
             undo.pop_all()
-        self.job.read_settings_from(self._master)
         os.set_blocking(self._master, False)
         self._input = Input(self._master)
         self._emulator = Emulator(size, self._input.answer)
-        self.output = Output(self._master, self.job.token, listeners, self._emulator.feed)
 
     def _supervise(self, sandbox: Sandbox, address: str, tty: int) -> None:
-        environment = dict.fromkeys(sandbox.environment) | own_environment(sandbox.root)
-        words = inside_command("supervisor", address)
-        self._supervisor = sandbox.spawn(words, env=environment, cwd="/", terminal=tty)
-        sandbox.count_as_helper(self._supervisor.inner_pid)
+        self._supervisor = sandbox.spawn_supervisor(address, tty)
+
+    def _follow(self, listeners: Sequence[Listener]) -> Output:
+        self.job.read_settings_from(self._master)
+        return Output(self._master, self.job.token, listeners, self._emulator.feed)
+
+    def discard(self) -> None:
+        os.close(self._master)
+        self.job.release()
 
     def refresh(self) -> bool:
         if self.exit_status is not None:

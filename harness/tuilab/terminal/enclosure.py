@@ -25,6 +25,7 @@ class Enclosure(Sandbox):
 
     def tmux(self, settings: str = SETTINGS) -> TmuxServer:
         """The server whose configuration file has this text. With "", tmux has its own defaults."""
+        self._require_open()
         with self._starting:
             if settings not in self._servers:
                 name = f"tmux{len(self._servers) or ''}"

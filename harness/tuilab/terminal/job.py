@@ -1,17 +1,17 @@
 """The harness's side of `sandbox/inside/supervisor.py`, which starts a program as its terminal's job."""
 
-import marshal
 import os
+import select
 import socket
 import termios
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import psutil
 
 from tuilab.errors import TuilabError, UsageError
 from tuilab.sandbox.command import Command
+from tuilab.sandbox.inside import wire
 from tuilab.sandbox.sandbox import Sandbox
 from tuilab.terminal.control import PATIENCE
 
@@ -29,63 +29,68 @@ SETTINGS = {
 class Job:
     """`begin(address)` must have the supervisor run in the terminal, and with `tapped` a tap as well.
 
-    `inherited` names the variables that the program is to have as the supervisor has them.
+    The supervisor then waits for `run`.
     """
 
-    def __init__(
-        self,
-        sandbox: Sandbox,
-        command: Command,
-        begin: Callable[[str], object],
-        inherited: Sequence[str] = (),
-        tapped: bool = False,
-    ) -> None:
+    def __init__(self, sandbox: Sandbox, begin: Callable[[str], object], tapped: bool = False) -> None:
         self._sandbox = sandbox
         self.token = os.urandom(4).hex()
-        order = (self.token.encode(), *command.encoded(), [name.encode() for name in inherited])
+        self._held = ExitStack()
+        self._tty = self.tap = -1
+        """`tap` is where tmux copies the output to."""
         address = sandbox.root / f"meet-{self.token}"
-        with ExitStack() as undo:
-            try:
-                descriptors, answer = self._meet(address, begin, marshal.dumps(order), 1 + tapped, undo)
-            except OSError as error:
-                raise TuilabError(f"the terminal did not start {command.words[0]}: {error}") from None
-            finally:
-                address.unlink(missing_ok=True)
-            pid, _, failure = answer.partition("\n")
-            if failure or not pid:
-                raise UsageError(f"cannot run {command.words[0]}: {failure or 'its supervisor died'}")
-            undo.pop_all()
-        self.inner_pid = int(pid)
-        self.tap = descriptors.get(b"tap", -1)
-        """Where tmux copies the output to. It is the caller's to close."""
+        try:
+            with socket.socket(socket.AF_UNIX) as meeting_point:
+                meeting_point.settimeout(PATIENCE)
+                meeting_point.bind(str(address))
+                meeting_point.listen()
+                begin(str(address))
+                for _ in range(1 + tapped):
+                    self._greet(self._held.enter_context(meeting_point.accept()[0]))
+        except BaseException as error:
+            self.release()
+            if isinstance(error, OSError):
+                raise TuilabError(f"the terminal did not start: {error}") from None
+            raise
+        finally:
+            address.unlink(missing_ok=True)
+        self._settings: dict[str, bool] = {}
+        self.first_settings = self.settings()
 
-    def _meet(
-        self, address: Path, begin: Callable[[str], object], order: bytes, helpers: int, undo: ExitStack
-    ) -> tuple[dict[bytes, int], str]:
-        """Take a descriptor from each helper, give the supervisor its order, and read its answer."""
-        channels, descriptors = {}, {}
-        with ExitStack() as open_now:
-            meeting_point = open_now.enter_context(socket.socket(socket.AF_UNIX))
-            meeting_point.settimeout(PATIENCE)
-            meeting_point.bind(str(address))
-            meeting_point.listen()
-            begin(str(address))
-            for _ in range(helpers):
-                caller = open_now.enter_context(meeting_point.accept()[0])
-                caller.settimeout(PATIENCE)
-                name, received, _, _ = socket.recv_fds(caller, 16, 1)
-                if not received:
-                    raise ConnectionError("a helper of the terminal died")
-                undo.callback(os.close, received[0])
-                os.set_inheritable(received[0], False)
-                channels[name], descriptors[name] = caller, received[0]
-            self._tty = descriptors[b"supervisor"]
-            self._settings: dict[str, bool] = {}
-            self.first_settings = self.settings()
-            supervisor = channels[b"supervisor"]
-            supervisor.sendall(order)
-            supervisor.shutdown(socket.SHUT_WR)
-            return descriptors, b"".join(iter(lambda: supervisor.recv(4096), b"")).decode(errors="replace")
+    def _greet(self, caller: socket.socket) -> None:
+        """Take a helper's standard input. It keeps its own copy, as macOS needs, while `caller` is open."""
+        caller.settimeout(PATIENCE)
+        received: list[int] = []
+        while not received:
+            message, received = wire.receive(caller, 4096)
+            if not message:
+                raise ConnectionError("a helper of the terminal died")
+        for descriptor in received:
+            self._held.callback(os.close, descriptor)
+        if message == b"supervisor":
+            self._supervisor, self._tty = caller, received[0]
+        else:
+            self.tap = received[0]
+
+    def is_waiting(self) -> bool:
+        """Whether the supervisor is still there to be given a program."""
+        poller = select.poll()
+        poller.register(self._supervisor, select.POLLIN)
+        return not poller.poll(0)
+
+    def run(self, command: Command, inherited: Sequence[str]) -> None:
+        """`inherited` names the variables that the program is to have as the supervisor has them."""
+        order = (self.token.encode(), *command.encoded(), [name.encode() for name in inherited])
+        try:
+            with self._supervisor as supervisor:
+                wire.send_value(supervisor, order, [])
+                answer = b"".join(iter(lambda: supervisor.recv(4096), b"")).decode(errors="replace")
+        except OSError as error:
+            raise TuilabError(f"the terminal did not start {command.words[0]}: {error}") from None
+        pid, _, failure = answer.partition("\n")
+        if failure or not pid:
+            raise UsageError(f"cannot run {command.words[0]}: {failure or 'its supervisor died'}")
+        self.inner_pid = int(pid)
 
     def settings(self) -> dict[str, bool]:
         """Those of the tty; after a hang-up, as they were last seen."""
@@ -104,6 +109,5 @@ class Job:
                 process.send_signal(number)
 
     def release(self) -> None:
-        tty, self._tty = self._tty, -1
-        if tty >= 0:
-            os.close(tty)
+        self._tty = self.tap = -1
+        self._held.close()

@@ -8,15 +8,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from tuilab.errors import TuilabError, UsageError
-from tuilab.sandbox.command import Command
 from tuilab.sandbox.interpreter import inside_command
 from tuilab.terminal.capture import UNTITLED, Camera
-from tuilab.terminal.control import Control
 from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.job import Job
 from tuilab.terminal.keys import Key, csi_u, tmux_name, traditional, without_extensions
 from tuilab.terminal.output import BACKLOG_WRITE, Listener, Output
 from tuilab.terminal.screen import Screen
+from tuilab.terminal.server import TmuxServer
 from tuilab.terminal.tmux import SETTINGS, quote
 from tuilab.terminal.window import Window
 
@@ -32,20 +31,12 @@ OPTION_NAME = re.compile(r"@?\w[\w-]*(?:\[\d+\])?", re.ASCII)
 
 
 class Pane(Window):
-    """With `detached`, tmux has its own defaults. `inherited` is those of SET_BY_TMUX that are wanted."""
+    """With `detached`, tmux has its own defaults."""
 
-    def __init__(
-        self,
-        enclosure: Enclosure,
-        command: Command,
-        size: tuple[int, int],
-        listeners: Sequence[Listener],
-        detached: bool,
-        options: Options,
-        inherited: Sequence[str],
-    ) -> None:
+    def __init__(self, enclosure: Enclosure, size: tuple[int, int], detached: bool, options: Options) -> None:
         super().__init__(size)
-        self._control = _server_with(enclosure, "" if detached else SETTINGS, options)
+        server = _server_with(enclosure, "" if detached else SETTINGS, options)
+        self._control = server.control
         self._name = f"t{os.urandom(4).hex()}"
         self._target = f"-t {self._name}:"
         self._camera = Camera(self._control, self._target)
@@ -59,16 +50,25 @@ class Pane(Window):
         if "extended-keys" in options:
             self._extended_keys = self._control.run("show -sv extended-keys")[0].decode().strip()
         try:
-            self.job = Job(enclosure, command, lambda address: self._create(address, size), inherited, True)
+            self.job = Job(enclosure, lambda address: self._create(server, address, size), tapped=True)
         except BaseException:
             self._destroy()
             raise
-        self.output = Output(self.job.tap, self.job.token, listeners)
 
-    def _create(self, address: str, size: tuple[int, int]) -> None:
+    def _follow(self, listeners: Sequence[Listener]) -> Output:
+        return Output(os.dup(self.job.tap), self.job.token, listeners)
+
+    def discard(self) -> None:
+        self._destroy()
+        self.job.release()
+
+    def _create(self, server: TmuxServer, address: str, size: tuple[int, int]) -> None:
         supervisor = " ".join(map(quote, inside_command("supervisor", address)))
+        # A tmux client hands its standard input to whatever listens at its socket, and then waits. That makes
+        # it a tap, for an eighth of the cost of an interpreter.
+        client = ["exec", str(server.program), "-S", address, "has-session"]
         # tmux expands formats and times in this command.
-        tap = shlex.join(["exec", *inside_command("tap", address)]).replace("#", "##").replace("%", "%%")
+        tap = shlex.join(client).replace("#", "##").replace("%", "%%")
         self._control.run(
             f"new-session -d -s {self._name} -x {size[0]} -y {size[1]} {supervisor} ; "
             # tmux 3.2 gives a new session the size of the client instead.
@@ -189,17 +189,17 @@ class Pane(Window):
             self._control.run(f"kill-session {self._target}")
 
 
-def _server_with(enclosure: Enclosure, settings: str, options: Options) -> Control:
+def _server_with(enclosure: Enclosure, settings: str, options: Options) -> TmuxServer:
     commands = [_setting(name, value) for name, value in options.items()]
     # Some options hold for a whole server, so each set of them gets its own. In a configuration file a
     # mistake would pass in silence, so there they are only comments.
-    control = enclosure.tmux(settings + "".join(f"# {command}\n" for command in commands)).control
+    server = enclosure.tmux(settings + "".join(f"# {command}\n" for command in commands))
     for name, command in zip(options, commands, strict=True):
         try:
-            control.run(command)
+            server.control.run(command)
         except TuilabError as error:
             raise UsageError(f"cannot set the tmux option {name}: {error}") from None
-    return control
+    return server
 
 
 def _setting(name: str, value: str | int | bool) -> str:

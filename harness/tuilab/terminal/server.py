@@ -17,7 +17,7 @@ class TmuxServer:
 
     def __init__(self, sandbox: Sandbox, name: str, settings: str) -> None:
         tmux_version()
-        tmux = Path(tmux_path())
+        self.program = tmux = Path(tmux_path())
         sandbox.show_tools(tmux, tmux.parent.parent)
         self.socket = sandbox.root / name
         configuration = sandbox.root / f"{name}.conf"

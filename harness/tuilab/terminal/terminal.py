@@ -19,11 +19,11 @@ from tuilab.terminal.kinds import DEFAULT_TERMINAL, ENVIRONMENTS, checked_termin
 from tuilab.terminal.leftovers import leftovers
 from tuilab.terminal.modes import Modes, not_asked_for
 from tuilab.terminal.notices import PROGRESS_STATES, Notices, Notification, Progress
+from tuilab.terminal.opening import Shape, open_window, opener
 from tuilab.terminal.output import Listener
-from tuilab.terminal.pane import SET_BY_TMUX, Options, Pane
+from tuilab.terminal.pane import SET_BY_TMUX, Options
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.styles import Style
-from tuilab.terminal.window import Window
 from tuilab.terminal.wording import Text, described, ending, nearest_row, printable, signal_named
 
 T = TypeVar("T")
@@ -80,33 +80,35 @@ class Terminal:
         self._closed = False
         self._exit_expected = False
         self._owner = os.getpid()
-        with ExitStack() as undo:
-            self._owns_enclosure = enclosure is None
-            self.enclosure = enclosure or undo.enter_context(Enclosure())
-            listeners = [on_output] if on_output else []
-            self._window = self._open(command, cwd, env or {}, tmux_options or {}, listeners)
-            self.enclosure.before_close(self._close_with_enclosure)
-            undo.pop_all()
+        self._owns_enclosure = enclosure is None
+        shape = Shape(self.kind, self._size, dict(tmux_options or {}))
+        self._start(shape, enclosure, command, cwd, env or {}, [on_output] if on_output else [])
 
-    def _open(
+    def _start(
         self,
+        shape: Shape,
+        shared: Enclosure | None,
         words: Sequence[Word],
         cwd: Word | None,
         env: Mapping[str, Word | None],
-        options: Options,
         listeners: Sequence[Listener],
-    ) -> Window:
-        own = {**ENVIRONMENTS[self.kind], **({"TERM": None} if "default-terminal" in options else {})}
-        command = self.enclosure.command(words, env={**own, **env}, cwd=cwd)
-        if self.kind != "pty":
-            inherited = [name for name in SET_BY_TMUX if name not in env]
-            detached = self.kind == "detached"
-            return Pane(self.enclosure, command, self._size, listeners, detached, options, inherited)
-        if options:
-            raise UsageError("the terminal pty has no tmux, so it takes no tmux_options")
-        from tuilab.terminal.bare import BareWindow
-
-        return BareWindow(self.enclosure, command, self._size, listeners)
+    ) -> None:
+        own = {**ENVIRONMENTS[self.kind], **({"TERM": None} if "default-terminal" in shape.options else {})}
+        self.enclosure, self._window = (
+            (shared, open_window(shared, shape)) if shared else opener().open(shape)
+        )
+        with ExitStack() as undo:
+            if not shared:
+                undo.push(self.enclosure)
+            with ExitStack() as unstarted:
+                unstarted.callback(self._window.discard)
+                command = self.enclosure.command(words, env={**own, **env}, cwd=cwd)
+                self._window.start(command, [name for name in SET_BY_TMUX if name not in env], listeners)
+                unstarted.pop_all()
+            self.enclosure.before_close(self._close_with_enclosure)
+            if not shared:
+                opener().prepare_next(shape, self.enclosure)
+            undo.pop_all()
 
     # Queries.
 

@@ -4,16 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from tuilab.sandbox.command import Command
 from tuilab.terminal.job import Job
 from tuilab.terminal.keys import Key
-from tuilab.terminal.output import Output
+from tuilab.terminal.output import Listener, Output
 from tuilab.terminal.screen import Screen
 
 T = TypeVar("T")
 
 
 class Window(ABC):
-    """Making one starts its program."""
+    """It is made empty, and then given its program by `start`."""
 
     job: Job
     output: Output
@@ -25,6 +26,18 @@ class Window(ABC):
         """How much output had been received when `screen` was last brought up to date, or could not be."""
         self.exit_status: int | None = None
         """Set together with the program's last screen."""
+
+    def start(self, command: Command, inherited: Sequence[str], listeners: Sequence[Listener]) -> None:
+        """`inherited` names the variables that the terminal sets, if it has them, and not `command`."""
+        self.job.run(command, inherited)
+        self.output = self._follow(listeners)
+
+    @abstractmethod
+    def _follow(self, listeners: Sequence[Listener]) -> Output: ...
+
+    @abstractmethod
+    def discard(self) -> None:
+        """Give up a window whose program has not started."""
 
     @abstractmethod
     def refresh(self) -> bool:
