@@ -114,3 +114,10 @@ def test_a_file_that_was_saved_without_such_spaces_still_matches(check, tmp_path
     check("\033[44mword    ", styles=True)
     with pytest.raises(ExpectationFailed, match="bg=red"):
         check("\033[41mword    ", styles=True)
+
+
+def test_the_terminal_fixture_masks_the_screen_of_a_failure(terminal):
+    shown = terminal(["echo", "as ada@example.org"], timeout=30)
+    with pytest.raises(ExpectationFailed, match="as xxx") as failure:
+        shown.expect_text("never")
+    assert "ada@" not in str(failure.value)

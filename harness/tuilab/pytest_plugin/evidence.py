@@ -11,6 +11,8 @@ import pytest
 
 from tuilab.errors import ExpectationFailed, TuilabError, Unsupported, framed
 from tuilab.results.account import account_of, so_far
+from tuilab.results.events import shortened
+from tuilab.results.privacy import Privacy
 from tuilab.terminal.terminal import Terminal
 
 if TYPE_CHECKING:
@@ -66,40 +68,30 @@ def listening(config: pytest.Config, witness: Witness) -> Iterator[None]:
         config.pluginmanager.unregister(witness)
 
 
-class _NotingTerminal(Terminal):
-    def __init__(self, command: Sequence[str | os.PathLike[str]], **options: Any) -> None:
-        super().__init__(command, **options)
-        self.name = shlex.join(map(str, command)).split("\n")[0][:60]
-        self.steps: list[str] = []
-
-    def press(self, *keys: str, gap: float = 0.0) -> None:
-        super().press(*keys, gap=gap)
-        self.steps.append(f"press {' '.join(keys)}")
-
-    def type(self, text: str) -> None:
-        super().type(text)
-        self.steps.append(f"type {text[:_LONGEST_STEP]!r}")
-
-    def paste(self, text: str) -> None:
-        super().paste(text)
-        self.steps.append(f"paste {text[:_LONGEST_STEP]!r}")
-
-    def resize(self, columns: int, rows: int) -> None:
-        super().resize(columns, rows)
-        self.steps.append(f"resize {columns} {rows}")
-
-
 class TerminalWitness(Witness, ExitStack):
     def __init__(self) -> None:
         super().__init__()
-        self._terminals: list[_NotingTerminal] = []
+        self._privacy = Privacy()
+        self._accounts: list[tuple[str, list[str], Terminal]] = []
 
     def start(self, command: Sequence[str | os.PathLike[str]], **options: Any) -> Terminal:
-        self._terminals.append(self.enter_context(_NotingTerminal(command, **options)))
-        return self._terminals[-1]
+        steps: list[str] = []
+        also_tell = options.pop("on_input", lambda *_: None)
+
+        def note(verb: str, arguments: tuple[object, ...]) -> None:
+            is_text = verb in ("type", "paste")
+            words = [repr(shortened(str(one))) if is_text else str(one) for one in arguments]
+            steps.append(" ".join([verb, *words]))
+            also_tell(verb, arguments)
+
+        options = {"shown": self._privacy.screen, "on_input": note, **options}
+        terminal = self.enter_context(Terminal(command, **options))
+        self._accounts.append((shlex.join(map(str, command)).split("\n")[0], steps, terminal))
+        return terminal
 
     def accounts(self) -> Iterator[tuple[str, list[str], "Terminal | Tui | None"]]:
-        return ((terminal.name, terminal.steps, terminal) for terminal in self._terminals)
+        for name, steps, terminal in self._accounts:
+            yield self._privacy.text(name)[:60], [*map(self._privacy.text, steps[-_MOST_STEPS:])], terminal
 
 
 class LabWitness(Witness):
