@@ -27,6 +27,10 @@ class Keyboard:
             deliver(*arguments)
             self._session.log.add(event)
 
+    def send_guarded(self, event: Sent, deliver: Callable[[], None]) -> None:
+        self.guard()
+        self.send(event, deliver)
+
     def press(self, keys: Sequence[str], gap: float = 0.0, guarded: bool = False) -> None:
         # A misspelt name is refused before any key is sent.
         for key in keys:
@@ -40,10 +44,12 @@ class Keyboard:
             self._press(Sent(verb, burst, gap if index and gap else None, goes_on=index > 0))
 
     def press_twice(self, key: str, gap: float) -> None:
+        was_raw = self._terminal.raw
         self.press([key], guarded=True)
         time.sleep(gap)
-        with suppress(ProgramExited):
-            self._press(Sent("press", [key], gap, goes_on=True))
+        if self._terminal.raw or not was_raw:
+            with suppress(ProgramExited):
+                self._press(Sent("press", [key], gap, goes_on=True))
 
     def write(self, verb: Literal["type", "paste"], text: str, guarded: bool = False) -> None:
         if guarded:

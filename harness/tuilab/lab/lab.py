@@ -24,6 +24,8 @@ from tuilab.sandbox.command import Word
 from tuilab.session.session import Session
 from tuilab.session.waiting import look_until
 from tuilab.stage.stage import Stage
+from tuilab.terminal.kinds import DEFAULT_TERMINAL, checked_terminal
+from tuilab.terminal.pane import Options
 
 __tracebackhide__ = True
 
@@ -31,7 +33,16 @@ __tracebackhide__ = True
 class Lab:
     """`control` is what `audit` breaks."""
 
-    def __init__(self, build: Build, *, live: bool = False, control: Control | None = None) -> None:
+    def __init__(
+        self,
+        build: Build,
+        *,
+        live: bool = False,
+        control: Control | None = None,
+        terminal: str = DEFAULT_TERMINAL,
+    ) -> None:
+        self.terminal = checked_terminal(terminal)
+        """The terminal of each launch that names no other."""
         self.session = Session(build, live=live)
         self.log = self.session.log
         self.tamperer = Tamperer(self.session, control)
@@ -63,8 +74,10 @@ class Lab:
         settings: Mapping[str, Any] | None = None,
         files: Mapping[str, str] | None = None,
         hooks: Sequence[str] = (),
-        env: Mapping[str, str] | None = None,
+        env: Mapping[str, str | None] | None = None,
         mcp: bool = False,
+        terminal: str | None = None,
+        tmux_options: Options | None = None,
     ) -> Tui:
         """Start the agent, and return when it is ready, or at the start-up `dialog` of that kind.
 
@@ -79,7 +92,12 @@ class Lab:
             self.write(name, text)
         earlier_records = session.catch_up()
         earlier = set(session.enclosure.processes())
-        tui = Tui(session, self.tamperer, call.command, size, {**call.env, **(env or {})})
+        kind = self.terminal if terminal is None else terminal
+        tui = Tui(session, self.tamperer, call.command, size, {**call.env, **(env or {})}, kind, tmux_options)
+        # A result is filed under the run's terminal, so it has to say where a launch went its own way.
+        if terminal is not None or tmux_options:
+            options = [f"{name}={value}" for name, value in (tmux_options or {}).items()]
+            self.log.add(events.Did("use_terminal", [*filter(None, [terminal]), *options]))
         self.log.add(events.Did("launch_another" if self.tuis else "launch", [*map(str, flags)]))
         self.tuis.append(tui)
         # The real service tells the lab nothing, so the truth of a live case stays unknown.

@@ -21,9 +21,11 @@ from tuilab.results.steps import LabelledScreen, Leeway
 from tuilab.session.session import Session
 from tuilab.session.waiting import look_until
 from tuilab.states.reading import Reading, State, describe_state
+from tuilab.terminal.notices import Notification, Progress
+from tuilab.terminal.pane import Options
 from tuilab.terminal.screen import Screen
-from tuilab.terminal.terminal import Terminal
-from tuilab.terminal.wording import Text, ending
+from tuilab.terminal.terminal import Place, Terminal
+from tuilab.terminal.wording import Text, ending, signal_named
 
 __tracebackhide__ = True
 
@@ -32,13 +34,6 @@ T = TypeVar("T")
 DEFAULT_SIZE = (100, 30)
 DEFAULT_WINDOW = 0.5
 _CRASHES = {getattr(signal, f"SIG{name}") for name in ("ABRT", "BUS", "FPE", "ILL", "KILL", "SEGV", "TRAP")}
-
-
-class _MaskedTerminal(Terminal):
-    shown: Callable[[Screen], Screen]
-
-    def as_shown(self, screen: Screen) -> Screen:
-        return self.shown(screen)
 
 
 class Tui:
@@ -50,18 +45,29 @@ class Tui:
         tamperer: Tamperer,
         command: Sequence[str],
         size: tuple[int, int],
-        env: Mapping[str, str],
+        env: Mapping[str, str | None],
+        terminal: str,
+        tmux_options: Options | None,
     ) -> None:
         self._session = session
         self._adapter, self._log = session.adapter, session.log
         self.enclosure = session.enclosure
         self._size = size
         self._exit_is_known = False
+        self._signals_sent: set[int] = set()
         timeout = self._adapter.start_timeout if session.live else self._adapter.timeout
-        self._terminal = _MaskedTerminal(
-            command, size=size, cwd=self.enclosure.work, env=env, timeout=timeout, enclosure=self.enclosure
+        self._terminal = Terminal(
+            command,
+            size=size,
+            cwd=self.enclosure.work,
+            env=env,
+            timeout=timeout,
+            enclosure=self.enclosure,
+            terminal=terminal,
+            tmux_options=tmux_options,
+            shown=self.as_shown,
         )
-        self._terminal.shown = self.as_shown
+        self.kind, self.pid = self._terminal.kind, self._terminal.pid
         self._lookout = Lookout(session, self._terminal)
         self._keyboard = Keyboard(session, self._terminal, self._lookout, tamperer)
         self._safe = SafeVerbs(session, self._terminal, self._lookout, self._keyboard)
@@ -96,6 +102,30 @@ class Tui:
     @property
     def exit_status(self) -> int | None:
         return self._terminal.exit_status
+
+    @property
+    def raw(self) -> bool:
+        return self._terminal.raw
+
+    @property
+    def left_changed(self) -> list[str]:
+        return self._terminal.left_changed
+
+    @property
+    def bells(self) -> int:
+        return self._terminal.bells
+
+    @property
+    def notifications(self) -> list[Notification]:
+        return self._terminal.notifications
+
+    @property
+    def progress(self) -> Progress:
+        return self._terminal.progress
+
+    @property
+    def clipboard(self) -> str | None:
+        return self._terminal.clipboard
 
     def history(self) -> str:
         return self._terminal.history()
@@ -171,10 +201,10 @@ class Tui:
 
     def has_text(self, text: Text, during: float = 0.0) -> bool:
         """Whether the text shows at any time within `during` seconds."""
-        if self._terminal.watch(lambda screen: _search(text, screen.text), during):
+        if self._terminal.watch(lambda screen: screen.search(_compiled(text)), during):
             return True
         self.settle()
-        return bool(_search(text, self.screen.text))
+        return bool(self.screen.search(_compiled(text)))
 
     def has_record(self, name: str, during: float = 0.0) -> bool:
         """Whether such a record is among the new ones within `during` seconds."""
@@ -212,7 +242,7 @@ class Tui:
                     f"things were still changing after {self.timeout * 3:g} s", self._lookout.masked_screen()
                 )
             before = summary()
-        self._exit_is_known |= self.exit_status is not None and not _is_crash(self.exit_status)
+        self._exit_is_known |= self.exit_status is not None and not self._is_crash(self.exit_status)
         self._log.add(events.Did("await_steady", declared=during))
 
     # Raw verbs. They step around the agent's input traps, unless `guarded=False`.
@@ -243,6 +273,48 @@ class Tui:
             events.Sent("resize", [f"{columns}x{rows}"]), self._terminal.resize, columns, rows
         )
         self._size = columns, rows
+
+    def click(
+        self,
+        text: Text | None = None,
+        *,
+        column: int | None = None,
+        row: int | None = None,
+        button: str = "left",
+        count: int = 1,
+    ) -> None:
+        details = [f"{button} button"] * (button != "left") + [f"{count} times"] * (count != 1)
+        self._keyboard.send_guarded(
+            events.Sent("click", [_named((column, row) if text is None else text), *details]),
+            lambda: self._terminal.click(text, column=column, row=row, button=button, count=count),
+        )
+
+    def scroll(
+        self, rows: int, text: Text | None = None, *, column: int | None = None, row: int | None = None
+    ) -> None:
+        self._keyboard.send_guarded(
+            events.Sent("scroll", [str(rows)]),
+            lambda: self._terminal.scroll(rows, text, column=column, row=row),
+        )
+
+    def drag(self, start: Place, end: Place, *, button: str = "left") -> None:
+        self._keyboard.send_guarded(
+            events.Sent("drag", [f"from {_named(start)} to {_named(end)}"]),
+            lambda: self._terminal.drag(start, end, button=button),
+        )
+
+    def focus(self, on: bool = True) -> None:
+        self._keyboard.send(events.Sent("focus", ["on" if on else "off"]), self._terminal.focus, on)
+
+    def signal(self, name: str | int) -> None:
+        """To die of a signal that the case has sent is no crash."""
+        number = signal_named(name)
+
+        def deliver() -> None:
+            self._terminal.signal(number)
+            self._signals_sent.add(number)
+
+        self._keyboard.send(events.Sent("signal", [number.name]), deliver)
 
     def hang_up(self) -> None:
         """Destroy the terminal under the agent, as closing its window does."""
@@ -281,8 +353,10 @@ class Tui:
 
     # Claims about the screen and the state.
 
-    def expect_text(self, text: Text, timeout: float | None = None, *, says: str = "") -> re.Match[str]:
-        match = self._terminal.expect_text(text, timeout)
+    def expect_text(
+        self, text: Text, timeout: float | None = None, *, echo: bool = False, says: str = ""
+    ) -> re.Match[str]:
+        match = self._terminal.expect_text(text, timeout, echo=echo)
         # Cut from the masked screen, since no mask knows a piece of a secret.
         shown = "" if isinstance(text, str) else self.as_shown(Screen(match.string, size=self._size)).text
         self._claim("text", text, says=says, seen=shown[slice(*match.span())])
@@ -310,8 +384,45 @@ class Tui:
 
     def expect_title(self, text: Text, timeout: float | None = None, *, says: str = "") -> None:
         what = f"a title with {getattr(text, 'pattern', text)!r}"
-        match = self._terminal.wait_for(lambda screen: _search(text, screen.title), what, timeout)
+        match = self._terminal.wait_for(lambda screen: _compiled(text).search(screen.title), what, timeout)
         self._claim("title", text, says=says, seen=self._log.privacy.text(match.string)[slice(*match.span())])
+
+    def expect_modes(
+        self, timeout: float | None = None, *, says: str = "", **modes: bool | int | str
+    ) -> None:
+        self._terminal.expect_modes(timeout, **modes)
+        self._claim("modes", *(f"{name}={value}" for name, value in modes.items()), says=says)
+
+    def expect_link(self, text: Text, address: str, timeout: float | None = None, *, says: str = "") -> None:
+        self._terminal.expect_link(text, address, timeout)
+        self._claim("link", text, address, says=says)
+
+    def expect_bell(self, timeout: float | None = None, *, says: str = "") -> None:
+        self._terminal.expect_bell(timeout)
+        self._claim("bell", says=says)
+
+    def expect_notification(
+        self, text: Text | None = None, timeout: float | None = None, *, says: str = ""
+    ) -> Notification:
+        notification = self._terminal.expect_notification(text, timeout)
+        self._claim("notification", *filter(None, [text]), says=says)
+        return notification
+
+    def expect_progress(
+        self, state: str, percent: int | None = None, timeout: float | None = None, *, says: str = ""
+    ) -> None:
+        self._terminal.expect_progress(state, percent, timeout)
+        self._claim("progress", state if percent is None else f"{state} at {percent}%", says=says)
+
+    def expect_clipboard(self, text: Text, timeout: float | None = None, *, says: str = "") -> str:
+        copied = self._terminal.expect_clipboard(text, timeout)
+        self._claim("clipboard", text, says=says)
+        return copied
+
+    def expect_restored(self, timeout: float | None = None, *, says: str = "") -> None:
+        self._await_exit(timeout, None)
+        self._terminal.expect_restored(0)
+        self._claim("restored", says=says)
 
     def expect_state(
         self, state: State, kind: str = "", timeout: float | None = None, *, says: str = ""
@@ -380,9 +491,13 @@ class Tui:
         self._log.add(events.ScreenSaved(LabelledScreen(name, state, capture, kind, labels, excerpt)))
         self._log.add(events.Did("save_screen", [name]))
 
+    def _is_crash(self, status: int) -> bool:
+        """A launcher script reports its program's signal as 128 more."""
+        return not (_CRASHES - self._signals_sent).isdisjoint((-status, status - 128))
+
     def _await_exit(self, timeout: float | None, expected: int | None) -> int:
         status = self._terminal.expect_exit(timeout)
-        if _is_crash(status) if expected is None else status != expected:
+        if self._is_crash(status) if expected is None else status != expected:
             wanted = "the agent to exit" if expected is None else f"exit status {expected}"
             self._fail(f"expected {wanted}, but it {ending(status)}")
         self._exit_is_known = True
@@ -501,13 +616,12 @@ class Tui:
         return self.timeout if timeout is None else timeout
 
 
-def _is_crash(status: int) -> bool:
-    """A launcher script reports its program's signal as 128 more."""
-    return -status in _CRASHES or status - 128 in _CRASHES
+def _named(place: Text | tuple[int | None, int | None]) -> str:
+    return str(getattr(place, "pattern", place))
 
 
-def _search(text: Text, where: str) -> re.Match[str] | None:
-    return re.search(re.escape(text) if isinstance(text, str) else text, where)
+def _compiled(text: Text) -> re.Pattern[str]:
+    return re.compile(re.escape(text)) if isinstance(text, str) else text
 
 
 def _described(state: str, kind: str) -> str:

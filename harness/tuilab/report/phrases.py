@@ -64,7 +64,7 @@ _PHRASES = {
     "expect_no_hook": "the {text} hook does not fire{during}",
     "expect_requests": "the model gets {requests}",
     "expect_no_request": "the model gets no request{during}",
-    "use_terminal": "used the terminal {text}",
+    "use_terminal": "set the terminal to {text}",
     "expect_modes": "the terminal's modes are {text}",
     "expect_link": "there is the link {text}",
     "expect_progress": "the progress is {words}",
