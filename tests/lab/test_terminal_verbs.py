@@ -61,7 +61,8 @@ def results(tmp_path_factory):
 def test_each_verb_and_claim_is_in_the_result(results):
     assert results["true"]["outcome"] == "holds", results["true"]["failure"]
     acts = [
-        [" ".join([act["kind"], *act["args"]]) for act in step["events"]] for step in results["true"]["steps"]
+        [" ".join([act["kind"], *act.get("args", [])]) for act in step["events"]]
+        for step in results["true"]["steps"]
     ]
     assert acts[-3][:4] == ["click Go", "scroll 1", "drag from (0, 0) to (1, 0)", "focus off"]
     assert acts[-2] == [
