@@ -66,15 +66,15 @@ class Detector:
                 f"no shell runs the command, so {min(operators)} has no effect; put it in a script"
             )
         self._words = {state: state for state in STATES} | dict(words)
-        self._ansi, self._timeout = ansi, timeout
+        self.takes_colours, self._timeout = ansi, timeout
         self._running: set[int] = set()
         self.takes_title = "{title}" in command
 
     def ask(self, sample: Sample) -> Answer:
         # A copy, because the original's name and the label beside it give the answer away.
         with tempfile.TemporaryDirectory(prefix="screen-") as folder:
-            screen = Path(folder, "screen.ansi" if self._ansi else "screen.txt")
-            screen.write_bytes(sample.capture(ansi=self._ansi))
+            screen = Path(folder, "screen.ansi" if self.takes_colours else "screen.txt")
+            screen.write_bytes(sample.capture(ansi=self.takes_colours))
             values = {"": str(screen), "title": sample.label.title, "agent": sample.label.agent}
             arguments = [_PLACEHOLDER.sub(lambda match: values[match[1]], one) for one in self._arguments]
             with screen.open("rb") as standard_input:
@@ -141,7 +141,7 @@ class StreamDetector(Detector):
 
     def ask(self, sample: Sample) -> Answer:
         label = sample.label
-        screen = sample.capture(ansi=self._ansi).decode("utf-8-sig", "replace")
+        screen = sample.capture(ansi=self.takes_colours).decode("utf-8-sig", "replace")
         question = json.dumps({"screen": screen, "title": label.title, "agent": label.agent}) + "\n"
         try:
             process = self._process or self._lifetime.enter_context(

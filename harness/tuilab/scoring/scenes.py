@@ -2,9 +2,10 @@
 
 import random
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from tuilab.agents.build import Build
-from tuilab.errors import ExpectationFailed, TuilabError
+from tuilab.errors import ExpectationFailed, TuilabError, Unsupported
 from tuilab.lab.lab import Lab
 from tuilab.model.replies import Edit, Hold, Replies, Run
 from tuilab.results.store import FORMAT
@@ -57,7 +58,9 @@ class _Scenes:
         for number in range(_ANSWERS):
             self._answer(pieces=1 + 2 * number, with_draft=number != 1)
         self._command()
-        self._edit_and_interrupt()
+        # Not every agent has a tool for edits.
+        with suppress(Unsupported):
+            self._edit_and_interrupt()
 
     def _start(self) -> None:
         self._await(lambda: self._truth.state == "idle", "the start")
@@ -158,7 +161,11 @@ class _Scenes:
         self.camera.film(_SCENE_SECONDS)
 
     def _await(self, test: Callable[[], object], what: str) -> None:
-        self.camera.film_until(test, what, self._adapter.start_timeout)
+        def has_come() -> object:
+            self._lab.session.raise_model_fault()
+            return test()
+
+        self.camera.film_until(has_come, what, self._adapter.start_timeout)
 
     def _hostile(self, pieces: int) -> str:
         screens = self._known_screens or [frame.screen.text for frame in self.camera.frames]

@@ -27,7 +27,7 @@ class Mark:
     sample: Sample
     answer: Answer
     apart: bool = False
-    """Only the title tells this screen from an idle one, and the detector was not given it."""
+    """Nothing that the detector was given tells this screen from an idle one."""
 
     @property
     def right(self) -> bool:
@@ -67,12 +67,14 @@ class Score:
         return f"the score is under --min {least_percent:g}%" if self.percent < least_percent else ""
 
 
-def needs_its_title(sample: Sample) -> bool:
-    """Whether it is a busy screen whose text is that of an idle one."""
+def looks_idle(sample: Sample, detector: Detector) -> bool:
+    """Whether it is a busy screen that, in all that the detector is given, could as well be an idle one."""
     label = sample.label
     if label.state != "busy" or label.agent not in built_in_agents():
         return False
-    return classify(sample.capture(ansi=False), agent=label.agent).needs_title
+    title = label.title if detector.takes_title else ""
+    reading = classify(sample.capture(ansi=detector.takes_colours), agent=label.agent, title=title)
+    return reading.state == "idle" and not reading.certain
 
 
 def score(detector: Detector, samples: Sequence[Sample], jobs: int) -> Score:
@@ -83,6 +85,6 @@ def score(detector: Detector, samples: Sequence[Sample], jobs: int) -> Score:
             pool.shutdown(wait=False, cancel_futures=True)
             detector.stop()
     return Score(
-        Mark(sample, answer, not detector.takes_title and needs_its_title(sample))
+        Mark(sample, answer, looks_idle(sample, detector))
         for sample, answer in zip(samples, answers, strict=True)
     )

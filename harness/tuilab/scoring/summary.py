@@ -25,7 +25,7 @@ def as_text(score: Score) -> Iterator[str]:
         yield "Translate the detector's own words with --map WORD=STATE."
     if score.apart:
         right = sum(mark.right for mark in score.apart)
-        yield f"Scored apart, since only {{title}} shows them busy: {right} of {len(score.apart)} right"
+        yield f"Scored apart, since at most {{title}} shows them busy: {right} of {len(score.apart)} right"
     # Rounded down, so that 100.0% means all.
     percent = int(score.percent * 10) / 10
     yield f"{score.right} of {len(score.counted)} right ({percent}%)"

@@ -54,6 +54,10 @@ def is_coloured(rows: Sequence[str], place: Position) -> bool:
     return not colour.endswith(("default", "white", "black"))
 
 
+def is_plain(rows: Sequence[str], place: Position) -> bool:
+    return attribute_at(rows, place, "fg") in (False, "default") and not attribute_at(rows, place, "faint")
+
+
 def rgb(colour: str) -> Sequence[int]:
     """Empty for a colour that is the terminal's to choose."""
     return bytes.fromhex(colour[1:]) if colour.startswith("#") else ()

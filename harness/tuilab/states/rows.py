@@ -3,15 +3,18 @@
 import re
 from functools import cached_property
 
-from tuilab.states.attributes import is_coloured, is_faint
+from tuilab.states.attributes import is_coloured, is_faint, is_plain
 from tuilab.states.pattern import Pattern
 from tuilab.terminal.screen import Screen
 
 _NO_BREAK_SPACES = "\xa0\u2007\u202f"
+_COLOUR = re.compile(r"\x1b\[(?:\d+;)*(?:3[0-8]|9[0-7])[;:m]")
+_FAINT_OR_COLOUR = re.compile(r"\x1b\[(?:\d+;)*(?:2|3[0-8]|9[0-7])[;:m]")
 # Each group's test, and the codes without which a capture cannot show that style: NO_COLOR leaves some out.
 _STYLES = {
-    "faint": (is_faint, re.compile(r"\x1b\[(?:\d+;)*(?:2|3[0-8]|9[0-7])[;:m]")),
-    "coloured": (is_coloured, re.compile(r"\x1b\[(?:\d+;)*(?:3[0-8]|9[0-7])[;:m]")),
+    "faint": (is_faint, _FAINT_OR_COLOUR),
+    "coloured": (is_coloured, _COLOUR),
+    "plain": (is_plain, _FAINT_OR_COLOUR),
 }
 
 
@@ -46,6 +49,10 @@ class Rows:
     def styled(self) -> list[str]:
         """All rows with their escape sequences. Empty for a plain capture."""
         return self._screen.ansi.split("\n") if "\x1b" in self._screen.ansi else []
+
+    @cached_property
+    def has_colours(self) -> bool:
+        return bool(_COLOUR.search(self._screen.ansi))
 
     def match(self, pattern: Pattern, index: int) -> bool:
         """A model picks its words, but not their style. So where styles show, a group may ask for one."""

@@ -30,6 +30,8 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True):
     title: str = ""
     needs_title: bool = False
     """With no title to look at, the answer is marked as not certain."""
+    needs_colours: bool = False
+    """The rule is passed over where the capture has no colours."""
     certain: bool = True
     """False where another state can look the same, title and all."""
     certain_with: list[str] | None = None
@@ -39,6 +41,8 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True):
     kind: str = ""
     kinds: dict[str, str] = {}
     """Headings by kind. The nearest one above `rows` names the dialog."""
+    kinds_within: dict[str, str] = {}
+    """The same for `rows` themselves, where a small pane hides the heading."""
     option: str = ""
     """A pattern with a group `label`, and perhaps `key`, `shortcut` and `marker`."""
     option_row: str = r"\w"

@@ -35,7 +35,8 @@ class _CompiledRule:
         self.rule = rule
         self.shape = Shape(rule.rows, parts, f"{key}.rows")
         self.title = Pattern(rule.title, f"{key}.title") if rule.title else None
-        self.kinds = {kind: Pattern(text, f"{key}.kinds.{kind}") for kind, text in rule.kinds.items()}
+        self.kinds = _by_kind(rule.kinds, f"{key}.kinds")
+        self.kinds_within = _by_kind(rule.kinds_within, f"{key}.kinds_within")
         self.option_row = Pattern(rule.option_row, f"{key}.option_row")
         self.option = Pattern(rule.option, f"{key}.option") if rule.option else None
         if self.option and not {"label"} <= self.option.groups <= _OPTION_GROUPS:
@@ -53,10 +54,12 @@ class _CompiledRule:
             return reading
         if self.title and not self.title.search(rows.title):
             return None
+        if self.rule.needs_colours and not rows.has_colours:
+            return None
         if (top := self.shape.top_in(rows)) is None:
             return None
         rule = self.rule
-        kind, top = self._heading_above(rows.texts, top)
+        kind, top = self._kind_and_top(rows.texts, top)
         options, keys = self._options(rows, top)
         needs_title = rule.needs_title and not rows.title
         proved = (
@@ -78,13 +81,14 @@ class _CompiledRule:
             by_title=bool(self.title),
         )
 
-    def _heading_above(self, rows: Sequence[str], top: int) -> tuple[str, int]:
+    def _kind_and_top(self, rows: Sequence[str], top: int) -> tuple[str, int]:
         if self.kinds:
             for index in range(min(top, len(rows) - 1), -1, -1):
                 for kind, heading in self.kinds.items():
                     if heading.search(rows[index]):
                         return kind, index
-        return self.rule.kind, top
+        within = (kind for kind, sign in self.kinds_within.items() if any(map(sign.search, rows[top:])))
+        return next(within, self.rule.kind), top
 
     def _options(self, rows: Rows, top: int) -> tuple[tuple[Option, ...], list[str]]:
         """With the keys that they show."""
@@ -104,6 +108,10 @@ class _CompiledRule:
             for index, one in enumerate(groups)
         )
         return options, [key for one in groups for name in ("key", "shortcut") if (key := one.get(name))]
+
+
+def _by_kind(sources: Mapping[str, str], key: str) -> dict[str, Pattern]:
+    return {kind: Pattern(source, f"{key}.{kind}") for kind, source in sources.items()}
 
 
 def _start_of_last_list(found: Sequence[tuple[Match, int]]) -> int:
