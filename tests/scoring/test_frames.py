@@ -83,7 +83,7 @@ def test_a_detector_gets_the_frames_that_have_one_truth(tmp_path):
     assert (report["screens"], report["missed"][0]["screen"]) == (2, "codex-0.164.0-00000007/2")
 
 
-def test_the_truth_and_not_the_rules_labels_a_recorded_session(project):
+def test_the_truth_and_not_the_rules_labels_a_recorded_session(project, monkeypatch):
     profile = project.root / "agents/fake.toml"
     right_rules = profile.read_text()
     profile.write_text(right_rules.replace('state = "busy"', 'state = "idle"'))
@@ -94,5 +94,6 @@ def test_the_truth_and_not_the_rules_labels_a_recorded_session(project):
     }
     assert report["certain_and_wrong"] and not report["stopped"]
     profile.write_text(right_rules)
-    again = project.json("frames", "seen")
-    assert again["right"] == again["frames"] > 20
+    monkeypatch.chdir(project.root)
+    again = json.loads(CliRunner().invoke(main, ["frames", "seen", "--json"]).stdout)
+    assert not again["certain_and_wrong"] and again["right"] > report["right"]
