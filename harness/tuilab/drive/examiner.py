@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from tuilab.drive.driver import Driver
 from tuilab.drive.findings import Finding, Noticed
-from tuilab.errors import TuilabError
+from tuilab.errors import TuilabError, Unsupported
 from tuilab.lab.lab import Lab
 from tuilab.model.replies import Replies, Run
 from tuilab.model.script import Binding
@@ -102,6 +102,8 @@ class Examiner:
         if not self.watch(is_true, self.adapter.timeout * 3) or self.truth.state != state:
             if self.truth.state == "exited":
                 self.stop("no_effect", "the agent exited, though nothing asked for that")
+            if self.truth.state == "unknown":
+                raise Unsupported(f"the truth about {self.adapter.title} is {self.truth} here")
             raise TuilabError(f"the agent did not become {state}: {self.truth}\n{self.stage.screens()}")
         since = self.truth.since
         if first_said or self.watch(lambda said: said == state, self.driver.patience):
@@ -114,8 +116,9 @@ class Examiner:
         """Ask the driver for the state again and again, until `done` accepts an answer."""
         deadline = time.monotonic() + seconds
         while True:
-            # The last question is put after the deadline, so that a slow machine costs the driver nothing.
-            is_last = time.monotonic() > deadline
+            # The last question waits for everything to catch up, so a slow machine costs the driver nothing.
+            if is_last := time.monotonic() > deadline:
+                self.lab.session.settle_after_start()
             if done(self.ask()):
                 return True
             if is_last:
@@ -123,7 +126,8 @@ class Examiner:
             time.sleep(_INTERVAL)
 
     def keep_watching(self, seconds: float) -> None:
-        self.watch(lambda _: False, seconds)
+        end = time.monotonic() + seconds
+        self.watch(lambda _: time.monotonic() > end - _INTERVAL, seconds)
 
     def ask(self) -> str:
         activity, since = self.truth.activity, self.truth.since

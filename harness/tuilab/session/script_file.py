@@ -165,7 +165,7 @@ def _key_of(table: dict[str, Any], place: str) -> str:
 
 def _advice(wrong: str, known: Collection[str]) -> str:
     if close := difflib.get_close_matches(wrong.lower(), known, 1):
-        return f"did you mean `{close[0]}` for `{wrong}`?"
+        return f"did you mean `{close[0]}`?"
     return f"the keys are {', '.join(known)}"
 
 

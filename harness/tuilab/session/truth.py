@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import psutil
 
 from tuilab.agents.adapter import Adapter
-from tuilab.model.replies import Action, Ask, CutShort, Edit, HttpError, Run
+from tuilab.model.replies import Action, Ask, CutShort, Edit, HttpError, Run, SubAgent
 from tuilab.model.script import Binding
 from tuilab.model.server import Asked
 from tuilab.session.prompts import Prompt, PromptCounter
@@ -29,6 +29,8 @@ _RESTLESS = 3.0
 _RESTLESS_AT_START = 20.0
 _LONGEST_LOOK = 0.1
 _URGENCY = ("dialog", "busy", "unknown", "idle", "exited")
+# No client backs off and tries these again, so rest after one of them means that the turn is over.
+_NEVER_RETRIED = (400, 404, 413, 422)
 # Words by which any agent may say that it did not run a command. A command's own output may have them too.
 _DOUBT = re.compile(r"reject|den(y|ied)|declin|cancel|abort|interrupt|block|not (run|allowed|approv)", re.I)
 
@@ -54,7 +56,7 @@ class Command:
     """None while it has not, or where that cannot be known."""
 
 
-@dataclass
+@dataclass(eq=False)
 class _Call:
     """A tool call whose result the model has not got yet."""
 
@@ -111,8 +113,9 @@ class Truth:
         """The open responses, by the identity of their `Asked`, which holds content and is not kept."""
         self._calls: list[_Call] = []
         self._called_at = 0.0
-        self._unsettled: dict[str, Command] = {}
-        self._disturbed = False
+        self._unsettled: list[_Call] = []
+        self._stopped: list[Command] = []
+        self._disturbed = self._is_final = False
         self._phase = "start-up dialog" if dialog_at_start else "starting"
         """`starting`, `idle`, `preparing`, `answering`, `calling`, `waiting`, `ending`, or why it is lost."""
 
@@ -145,12 +148,9 @@ class Truth:
         issuers = [call.binding for call in self._calls]
         return asked.binding in issuers or asked.binding.parent in issuers
 
-    def could_have_logged(self, sign: str) -> bool:
-        """Whether a record of this kind would fit what this launch is doing."""
-        if sign == "start":
-            return self._phase == "idle" and not (self._calls or self._own_streams())
-        in_turn = bool(self._calls or self._streams) or self._phase in ("ending", "failed", "preparing")
-        return sign == "end" and in_turn
+    @property
+    def is_in_turn(self) -> bool:
+        return bool(self._calls or self._streams) or self._phase in ("ending", "failed", "preparing")
 
     def on_request(self, asked: Asked, scripted: Sequence[str]) -> None:
         binding = asked.binding
@@ -168,11 +168,11 @@ class Truth:
         older = set(self.vitals.family()) if asked.calls else set()
         for call_id, action in asked.calls.items():
             command = Command(action.command) if isinstance(action, Run) else None
+            self._calls.append(_Call(call_id, action, binding, older, command))
             if command:
                 self.commands.append(command)
-                self._unsettled[call_id] = command
-            self._calls.append(_Call(call_id, action, binding, older, command))
-        self._disturbed = False
+                self._unsettled.append(self._calls[-1])
+        self._disturbed, self._stopped = False, []
         if binding.parent is None:
             self._enter("answering")
 
@@ -188,6 +188,7 @@ class Truth:
             self._rest.restart()
         elif isinstance(asked.reply, HttpError | CutShort):
             self._enter("failed")
+            self._is_final = isinstance(asked.reply, HttpError) and asked.reply.status in _NEVER_RETRIED
         else:
             self._enter("ending")
 
@@ -197,7 +198,7 @@ class Truth:
             self._stop_calls()
         elif sign == "end" and self._phase in ("failed", "preparing"):
             self._enter("ending")
-        elif sign == "start" and self.could_have_logged(sign):
+        elif sign == "start" and self._phase == "idle" and not self.is_in_turn:
             self._enter("preparing")
         elif self._calls and self._phase == "waiting":
             self._disturbed = True
@@ -233,6 +234,8 @@ class Truth:
             return "busy", "answering"
         if self._calls and (during_calls := self._during_calls(now)):
             return during_calls
+        if self._phase == "failed" and self._is_final and self._has_rested(_REST_WITHOUT_REQUEST, now):
+            self._become_idle()
         if self._phase in ("start-up dialog", "failed", "untraced"):
             return "unknown", self._phase
         if self._phase == "starting":
@@ -243,7 +246,7 @@ class Truth:
         elif self._phase != "idle" and self._has_rested(
             _REST_WITHOUT_REQUEST if self._phase == "preparing" else _REST, now
         ):
-            self._enter("idle")
+            self._become_idle()
         if self._phase == "idle":
             return "idle", "background" if self._streams or self._calls else "ready"
         if self._phase == "starting":
@@ -297,29 +300,37 @@ class Truth:
 
     def _stop_calls(self) -> None:
         calls, self._calls = self._calls, []
-        calls = [call for call in calls if call.command or isinstance(call.action, Edit | Ask)]
-        if len(calls) == 1 and (command := calls[0].command) and command.asked and command.ran is None:
-            command.ran = False
-        # The record may be about one of several calls, with the next one's approval to follow.
-        self._enter("untraced" if len(calls) > 1 else "ending")
+        if len(calls) > 1 and not any(isinstance(call.action, SubAgent) for call in calls):
+            # The record may be about one of them, with the next one's approval to follow.
+            self._enter("untraced")
+            return
+        self._stopped = [call.command for call in calls if call.command and call.command.asked]
+        self._enter("ending")
+
+    def _become_idle(self) -> None:
+        # Only now, because the record of a command that ran and failed may be that of a rejected one.
+        for command in self._stopped:
+            command.ran = bool(command.ran)
+        self._stopped = []
+        self._enter("idle")
 
     def _settle_commands(self, asked: Asked) -> None:
         """A short command is over before its process is seen. Its result then tells whether it ran."""
         results = [message for message in asked.request.messages if message.role == "tool"]
-        awaited = [call.id for call in self._calls if call.binding is asked.binding]
-        for call_id, command in list(self._unsettled.items()):
-            result = next((message for message in results if call_id in (message.call_id or "")), None)
-            if result is None and awaited == [call_id] and results:
+        continued = [call.id for call in self._unsettled if call.binding is asked.binding]
+        for call in self._unsettled[:]:
+            result = next((message for message in results if call.id in (message.call_id or "")), None)
+            if result is None and continued == [call.id] and results:
                 result = results[-1]  # The protocol has no ids.
-            if result is None:
+            if result is None or call.command is None:
                 continue
-            del self._unsettled[call_id]
-            if command.ran:
+            self._unsettled.remove(call)
+            if call.command.ran is not None:
                 continue
             if self._signs.refusal and re.search(self._signs.refusal, result.text):
-                command.ran = False
-            elif call_id in awaited and not _DOUBT.search(result.text):
-                command.ran = True
+                call.command.ran = False
+            elif call.id in continued and not _DOUBT.search(result.text):
+                call.command.ran = True
 
     def _own_streams(self) -> list[Binding]:
         return [binding for binding in self._streams.values() if binding.parent is None]

@@ -130,14 +130,13 @@ class TruthWatcher:
     def _read_records(self) -> None:
         live = self._live()
         for file, names in self._records.new_by_file().items():
+            owners = [watched for watched in self._watched if file in watched.logs]
+            possible = [watched.truth for watched in live if watched in owners or not owners]
             for sign in map(self._sign_of, names):
-                writers = live if len(live) == 1 else [w for w in live if w.truth.could_have_logged(sign)]
-                writers = [watched for watched in writers if file in watched.logs] or writers
-                if len(writers) == 1:
-                    writers[0].truth.on_record(sign)
-                elif sign == "end":
-                    for watched in writers:
-                        watched.truth.doubt_record()
+                # Among several launches only the end of a turn is worth the risk of a mix-up.
+                writers = [one for one in possible if len(live) == 1 or (sign == "end" and one.is_in_turn)]
+                for truth in writers:
+                    truth.on_record(sign) if len(writers) == 1 else truth.doubt_record()
             for watched in live:
                 if watched.truth.last.activity in ("answering", "calling", "ending"):
                     watched.logs.add(file)
@@ -166,6 +165,8 @@ class TruthWatcher:
             lambda watched: bool(asked.binding.prompt) and watched.shows(asked.binding.prompt or ""),
         ]
         senders = self._live()
+        if any(one.truth.has_issued(asked) for one in self._watched if one not in senders):
+            return []  # A daemon goes on with the turn of a launch that has exited.
         for test in tests:
             if len(senders) > 1:
                 senders = list(filter(test, senders)) or senders

@@ -1,6 +1,7 @@
 """What `lab.stage` gives: HOME filled, the agent on PATH, and nothing launched."""
 
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -101,7 +102,8 @@ class Stage:
     ) -> Terminal:
         """Start a program that keeps running, such as a server. `options` are those of `Terminal`."""
         options.setdefault("timeout", self._session.adapter.timeout)
-        environment = {**self.environment, **(env or {})}
+        # With the TMUX of the lab's own server, the program's `tmux` would go there.
+        environment = {"TMUX": None, "TMUX_PANE": None, **self.environment, **(env or {})}
         terminal = Terminal(command, env=environment, enclosure=self._sandbox, **options)
         self._note("spawn", command)
         return terminal
@@ -167,7 +169,12 @@ class Stage:
 
         def holds() -> bool:
             self.raise_fault()
-            return (after is None or after.started.is_set()) and self.truth.state == state
+            if after and not after.started.is_set():
+                return False
+            if state == self.truth.state == "idle":
+                # The agent may be on its way to the model with a prompt that it has just been sent.
+                self._session.settle()
+            return self.truth.state == state
 
         if not look_until(holds, seconds):
             unsent = f"\n{after.prompt!r} has not reached the model" if after and not after.asked else ""
@@ -226,7 +233,7 @@ class Stage:
         for elsewhere in _folders_among(knock, process):
             session.prepare(dialog=self._dialog_of(session), folder=elsewhere)
         call = session.prepare(knock.arguments, dialog=self._dialog_of(session), folder=folder)
-        seat = self._seat_of(knock, process)
+        seat = self._seat_of(knock)
 
         def shows(prompt: str) -> bool:
             screen = seat and seat.screen()
@@ -237,15 +244,20 @@ class Stage:
         self._launched.append(StagedAgent(session.adapter, knock.arguments, folder, seat, truth))
         return call.command, self._environment_for(session, call, knock.environment)
 
-    def _seat_of(self, knock: Knock, process: psutil.Process) -> Seat | None:
-        socket, pane = knock.environment.get("TMUX", "").rsplit(",", 2)[0], knock.environment.get("TMUX_PANE")
-        if not (socket and pane):
+    def _seat_of(self, knock: Knock) -> Seat | None:
+        named = re.fullmatch(r"(.+),(\d+),\d+", knock.environment.get("TMUX", ""))
+        server = named and self._sandbox.find_process(int(named[2]))
+        if not (named and server and (pane := knock.environment.get("TMUX_PANE"))):
             return None
-        if Path(socket).is_relative_to(self._sandbox.root):
-            return Seat(Path(socket), pane)
-        # The sandbox may have a /tmp of its own. The server's view of it lasts as long as its panes do.
-        server = self._sandbox.find_process(int(knock.environment["TMUX"].rsplit(",", 2)[1])) or process
-        return Seat(_as_seen_by(server, Path(knock.folder, socket)), pane)
+        socket = Path(named[1])
+        if socket.is_relative_to(self._sandbox.root):
+            return Seat(socket, pane)
+        with suppress(OSError, psutil.Error):
+            socket = Path(server.cwd(), socket)
+            # tmux leaves its socket behind, and this one is not among the sandbox's own files.
+            if server in self._sandbox.processes() and socket.samefile(_as_seen_by(server, socket)):
+                self._sandbox.also_remove(socket)
+        return Seat(_as_seen_by(server, socket), pane)
 
     def _environment_for(
         self, session: Session, call: Invocation, given: Mapping[str, str]
@@ -292,6 +304,7 @@ def _executable(session: Session) -> str:
 
 
 def _as_seen_by(process: psutil.Process, path: Path) -> Path:
+    """The sandbox may have a /tmp of its own."""
     view = Path(f"/proc/{process.pid}/root")
     return view / path.relative_to("/") if view.exists() else path
 
