@@ -19,10 +19,11 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/prepare
-      - run: python scripts/prepare.py .venv run
+      - run: python scripts/prepare.py .venv facts
       - run: >-
-          .venv/bin/tuilab run --shard ${{ matrix.shard }}/${{ strategy.job-total }}
+          PATH="$PWD/.venv/bin:$PATH" tuilab run --shard ${{ matrix.shard }}/${{ strategy.job-total }}
           --agent codex@latest --agent claude@latest --agent opencode@latest --agent gemini@latest
+          --agent copilot@latest --agent kimi@latest --agent qwen@latest
           --out "$RUNNER_TEMP/run" --junit "$RUNNER_TEMP/run/junit.xml" --summary "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v6

@@ -12,8 +12,7 @@ from typing import Any
 from tuilab.errors import TuilabError
 from tuilab.install import node, platforms
 from tuilab.install.program import Program
-from tuilab.install.source import DEFAULT_SOURCE, LOOKUP_LIMIT, Source, run_tool
-from tuilab.install.source import INSTALL_LIMIT as INSTALL_LIMIT
+from tuilab.install.source import DEFAULT_SOURCE, INSTALL_LIMIT, LOOKUP_LIMIT, Source, run_tool
 
 # Each overrides a setting of the user's that would change what is installed, or where.
 _INSTALL_OPTIONS = (
@@ -151,14 +150,3 @@ def _npm(arguments: list[str], limit: int, folder: Path) -> str:
     if "with a date before" in done.stderr:
         problem += ": your npm's `min-release-age` or `before` holds it back; choose an older release"
     raise TuilabError(problem)
-
-
-NPM = DEFAULT_SOURCE
-
-
-class NotPublished(TuilabError):
-    pass
-
-
-def find_program(_: str) -> str:
-    return find_npm()

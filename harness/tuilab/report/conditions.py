@@ -45,6 +45,7 @@ def _sentences(releases: Mapping[str, Sequence[Result]]) -> list[str]:
     build = ", ".join(filter(None, [describe_source(last.source), last.target]))
     modes = sorted({launch.mode for launch in launches if launch.mode})
     flags = [code(line) for line in sorted({" ".join(launch.flags) for launch in launches}) if line]
+    managed = sorted({code(file) for launch in launches for file in launch.machine_settings})
     real = last.model == "real"
     where = "with a copied login and the network open" if real else _CONTAINMENT[machine.containment]
     terminal = _TERMINALS.get(last.terminal, "in the terminal {name}").format(
@@ -56,6 +57,7 @@ def _sentences(releases: Mapping[str, Sequence[Result]]) -> list[str]:
         + (f", in {in_words(modes)} mode." if modes else "."),
         f"It was launched with {', or with '.join(flags)}." if flags else "",
         f"The agent ran {terminal}, with a throwaway `HOME`, {where}.",
+        f"It could read the machine's own settings in {in_words(managed)}." if managed else "",
         "The model was the real service." if real else "The model was scripted.",
         f"Measured on: {machine.kind}.",
         f"Also measured: {in_words(older)}." if older else "",
