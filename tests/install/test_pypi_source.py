@@ -1,5 +1,6 @@
 """The real pip, against an index in a folder."""
 
+import html
 import os
 import subprocess
 import sys
@@ -38,14 +39,20 @@ def wheel(folder, version):
             archive.writestr(name, text)
 
 
+def link(file):
+    needs = PYTHONS.get([*file.name.split("-"), ""][1], "")
+    return f'<a href="{file.name}" data-requires-python="{html.escape(needs)}">.</a>'
+
+
 @pytest.fixture
 def toy(tmp_path, monkeypatch):
     (folder := tmp_path / "index/toy-agent").mkdir(parents=True)
     for version in PYTHONS:
         wheel(folder, version)
+    (folder / "toy_agent-1.1.2-cp399-abi3-any.whl").touch()
     with zipfile.ZipFile(folder / "toy_agent-0.9.zip", "w") as archive:
         archive.writestr("toy_agent-0.9/setup.py", f"open({str(tmp_path / 'built')!r}, 'w')")
-    (folder / "index.html").write_text("".join(f'<a href="{one.name}">.</a>' for one in folder.iterdir()))
+    (folder / "index.html").write_text("".join(map(link, folder.iterdir())))
     for name in [name for name in os.environ if name.startswith("PIP_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
@@ -75,7 +82,7 @@ def test_a_release_runs_from_the_cache_with_the_index_gone(toy, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("release", "words"), [("1.1.1", r"needs Python >=3\.99.*TUILAB_PYTHON="), ("0.9", "no fitting wheel")]
+    ("release", "words"), [("1.1.2", r"needs Python >=3\.99.*TUILAB_PYTHON="), ("0.9", "no fitting wheel")]
 )
 def test_a_release_that_cannot_be_had_says_what_is_missing_and_builds_nothing(toy, tmp_path, release, words):
     with pytest.raises(TuilabError, match=words), Build(toy, release).program():

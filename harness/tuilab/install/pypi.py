@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
 from tuilab.errors import TuilabError
@@ -65,19 +66,24 @@ class PyPI(Source):
 
     def _why_none_fits(self, release: str, said: str) -> str:
         tried = ", ".join(pythons().values())
-        wanted = rf"(?: {re.escape(release)} Requires-Python |different Python: \S+ not in ')([^;'\n]+)"
-        if found := re.search(wanted, said):
+        if found := re.search(r"different Python: \S+ not in '(.+)'", said):
             return f"it needs Python {found[1]}, and there is only {tried}. {_ADVICE}"
         lacking = [name for name in _NO_WHEEL.findall(said) if name] or ["one of its dependencies"]
+        # pip does not look into a wheel that is tagged for another Python, but an earlier release may tell.
+        needs = dict(re.findall(r" ([\d.]+\w*) Requires-Python ([^;\n]+)", said))
+        earlier = [one for one in needs if Version(one) <= Version(release)]
+        if earlier and {*map(canonicalize_name, lacking)} == {canonicalize_name(self.package)}:
+            nearest = max(earlier, key=Version)
+            need = f"Python {needs[nearest]} (as {nearest} declares)"
+            return f"it needs {need}, and there is only {tried}. {_ADVICE}"
         return f"the index has no fitting wheel of {lacking[-1]} for this machine and Python {tried}"
 
     def is_whole(self, root: Path) -> bool:
         """The environment is of no use once its Python has gone."""
-        name = re.sub(r"[-_.]+", "_", self.package).lower()
-        installed = (
-            path.name.partition("-")[0].lower() for path in root.glob("lib/*/site-packages/*.dist-info")
+        installed = (path.name.partition("-")[0] for path in root.glob("lib/*/site-packages/*.dist-info"))
+        return (root / "bin/python").exists() and canonicalize_name(self.package) in map(
+            canonicalize_name, installed
         )
-        return (root / "bin/python").exists() and name in (one.replace(".", "_") for one in installed)
 
     def program(self, root: Path, executable: str) -> Program:
         if not (path := root / "bin" / executable).is_file():
