@@ -50,7 +50,7 @@ def command(
     from tuilab.session.script_file import ScriptFile
     from tuilab.session.session import Session
     from tuilab.stage.stage import Stage
-    from tuilab.stage.wrapped import EventWriter, run_in_place
+    from tuilab.stage.wrapped import EventWriter, run_in_place, show_caller
 
     if script and events and events.exists() and script.exists() and events.samefile(script):
         raise UsageError(f"--events would overwrite the script {script}")
@@ -63,12 +63,10 @@ def command(
         path = (events or session.enclosure.root / "events.jsonl").absolute()
         env["TUILAB_EVENTS"] = str(path)
         stage = Stage(session, folders=[*folders], ports=ports, env=env, also=builds[1:], dialog=dialog)
-        session.enclosure.show(Path.cwd(), writable=True)
         path.parent.mkdir(parents=True, exist_ok=True)
         writer = EventWriter(outer.enter_context(path.open("w", encoding="utf-8")), stage.truth)
         session.log.listen(writer)
-        if events and path.is_file() and not path.resolve().is_relative_to(Path.cwd()):
-            session.enclosure.show_tools(path)
+        show_caller(session.enclosure, [path, *words], folders)
         if replies:
             outer.enter_context(replies.playing(session))
         status = run_in_place(stage, words)

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import TextIO
 
 from tuilab.results.events import Event, TruthChanged
+from tuilab.sandbox.command import Word
 from tuilab.sandbox.process import Process
+from tuilab.sandbox.sandbox import Sandbox
 from tuilab.session.truth import JointTruth
 from tuilab.stage.stage import Stage
 
@@ -44,6 +46,15 @@ class EventWriter:
             self._file.flush()
         except OSError as error:
             self.fault = self.fault or error
+
+
+def show_caller(sandbox: Sandbox, named: Sequence[Word], folders: Sequence[Word]) -> None:
+    """Show the caller's folder, and the files that the command names elsewhere, such as its own script."""
+    sandbox.show(Path.cwd(), writable=True)
+    writable = [Path.cwd(), sandbox.root, *(Path(folder).resolve() for folder in folders)]
+    for file in (Path(word).absolute() for word in named if os.path.isfile(word)):  # noqa: PTH113
+        if not any(map(file.resolve().is_relative_to, writable)):
+            sandbox.show_tools(file)
 
 
 def run_in_place(stage: Stage, command: Sequence[str]) -> int:
