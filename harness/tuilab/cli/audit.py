@@ -12,6 +12,7 @@ _CONTROLS = ("withheld", "killed")
 @click.argument("facts", nargs=-1, metavar="[FACT]...")
 @click.option("--agent", "agents", multiple=True, metavar="NAME[@RELEASE]", help="As for `tuilab run`.")
 @click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@options.terminals
 @click.option("--only", type=click.Choice(_CONTROLS), help="Run just one of the two controls.")
 @options.jobs
 @options.as_json
@@ -19,6 +20,7 @@ def command(
     facts: tuple[str, ...],
     agents: tuple[str, ...],
     binary: Path | None,
+    terminals: tuple[str, ...],
     only: str | None,
     jobs: int | None,
     as_json: bool,
@@ -42,7 +44,7 @@ def command(
     from tuilab.runner.plan import Planner
     from tuilab.runner.pool import Pool
 
-    planner = Planner(catalog := Catalog(), agents, binary)
+    planner = Planner(catalog := Catalog(), agents, binary, terminals=terminals)
     measurements = planner.plan(catalog.select(facts), catalog.named(facts))
     with Progress(err=as_json) as progress:
         for note in planner.notes:
@@ -68,6 +70,7 @@ def command(
             {"fact": one.result.fact, "case": one.result.case_id, "agent": one.result.agent}
             | {
                 "release": one.result.release,
+                "terminal": one.result.terminal,
                 "step": one.step,
                 "broken": one.broken,
                 "outcome": one.result.outcome,

@@ -1,6 +1,7 @@
 import click
 
 from tuilab.cli import options
+from tuilab.terminal.kinds import DEFAULT_TERMINAL
 
 
 @click.command("bisect")
@@ -11,10 +12,18 @@ from tuilab.cli import options
 @click.option(
     "--trials", type=click.IntRange(1, 1000), default=3, show_default=True, help="Trials on each release."
 )
+@options.terminal
 @options.jobs
 @options.as_json
 def command(
-    fact: str, agent: str | None, first: str, last: str, trials: int, jobs: int | None, as_json: bool
+    fact: str,
+    agent: str | None,
+    first: str,
+    last: str,
+    trials: int,
+    terminal: str,
+    jobs: int | None,
+    as_json: bool,
 ) -> None:
     """Find the release in which a fact changed.
 
@@ -36,10 +45,13 @@ def command(
 
     with Progress(err=as_json) as progress:
         pool = Pool(jobs, progress.running)
-        found = bisect(fact, agent, (first, last), pool, trials, lambda line: progress.say(printable(line)))
+        found = bisect(
+            fact, agent, (first, last), pool, trials, lambda line: progress.say(printable(line)), terminal
+        )
 
     case = found.new.case_id
     ends = [f"{agent or found.new.agent}@{release}" for release in (found.before, found.after)]
+    ends += ["--terminal", terminal] * (terminal != DEFAULT_TERMINAL)
     reproduce = shlex.join(["tuilab", "diff", *ends, "--fact", f"{fact.partition('::')[0]}::{case}"])
     changed = changes([(found.old, found.new)], lambda *_: found.differences)
     if as_json:

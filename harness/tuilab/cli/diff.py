@@ -14,10 +14,17 @@ from tuilab.cli import options
     default=None,
     help="Show the screens behind each change, or none. By default, those of a single case are shown.",
 )
+@options.terminal
 @options.jobs
 @options.as_json
 def command(
-    a: str, b: str, facts: tuple[str, ...], screens: bool | None, jobs: int | None, as_json: bool
+    a: str,
+    b: str,
+    facts: tuple[str, ...],
+    screens: bool | None,
+    terminal: str,
+    jobs: int | None,
+    as_json: bool,
 ) -> None:
     """Show what differs between two releases, runs or explorations, worst for a driver first.
 
@@ -39,7 +46,7 @@ def command(
     from tuilab.runner.pool import Pool
 
     catalog = Catalog()
-    sides = open_sides(catalog, a, b, facts)
+    sides = open_sides(catalog, a, b, facts, terminal)
     for side in (side for side in sides if side.missing):
         with Progress(len(side.missing), err=True) as progress:
             progress.say(f"{side.name} lacks accepted results, so they are measured now")

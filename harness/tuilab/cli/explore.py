@@ -25,6 +25,7 @@ _KEYS = "Escape,C-c,C-d,Enter,Tab,Up,1,C-l,C-r,C-t"
 @click.option(
     "--budget", type=click.IntRange(1, 10_000), default=150, show_default=True, help="The most launches."
 )
+@options.terminal
 @options.jobs
 @options.out
 @options.as_json
@@ -35,6 +36,7 @@ def command(
     states: str,
     depth: int,
     budget: int,
+    terminal: str,
     jobs: int | None,
     out: Path | None,
     as_json: bool,
@@ -84,7 +86,7 @@ def command(
             return measure_all(cells, Pool(jobs, progress.running))
 
         name = split_agent(agent)[0]
-        found = Explorer(build, name, store, measure, depth, budget).explore(situations, key_names)
+        found = Explorer(build, name, store, measure, depth, budget, terminal).explore(situations, key_names)
         write_up(found, store)
 
     for place in dict.fromkeys(cell.place for cell in found.results):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import click
 
+from tuilab.terminal.kinds import DEFAULT_TERMINAL, TERMINALS
+
 as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object, and progress on stderr."
 )
@@ -13,6 +15,13 @@ jobs = click.option(
 )
 out = click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Where results and documents go."
+)
+_TERMINAL = click.Choice(TERMINALS, case_sensitive=False)
+terminal = click.option(
+    "--terminal", type=_TERMINAL, default=DEFAULT_TERMINAL, help="The terminal to run in."
+)
+terminals = click.option(
+    "--terminal", "terminals", type=_TERMINAL, multiple=True, help="The terminal to run in. May be repeated."
 )
 force = click.option("--force", is_flag=True, help="Overwrite generated files that were edited by hand.")
 

@@ -24,6 +24,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
     help="RELEASE: 1.2.3, latest, last:5, 1.2.0..1.4.0, or a list with commas.",
 )
 @click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@options.terminals
 @click.option("--every-release", is_flag=True, help="Run each accepted release, not only the newest.")
 @click.option("--trials", type=click.IntRange(1, 1000), default=1, help="Run each case this many times.")
 @options.jobs
@@ -43,6 +44,7 @@ def command(
     facts: tuple[str, ...],
     agents: tuple[str, ...],
     binary: Path | None,
+    terminals: tuple[str, ...],
     every_release: bool,
     trials: int,
     jobs: int | None,
@@ -78,7 +80,7 @@ def command(
     from tuilab.runner.run_folder import make_last, plan_digest, run_folder
 
     catalog = Catalog()
-    planner = Planner(catalog, agents, binary, live, every_release)
+    planner = Planner(catalog, agents, binary, live, every_release, terminals)
     selection = [(scenario, case) for scenario, case in catalog.select(facts) if case.smoke or not smoke]
     measurements = shard_of(planner.plan(selection, catalog.named(facts)), *shard)
     with (

@@ -33,6 +33,7 @@ class Explorer:
     measure: Callable[[Sequence[Measurement]], list[Result]]
     depth: int
     budget: int
+    terminal: str
 
     def explore(self, situations: Sequence[str], keys: Sequence[str]) -> Exploration:
         self.folder.clear(cells=True)
@@ -55,7 +56,7 @@ class Explorer:
         name = f"{CELLS}/{path.name}"
         scenario = load_scenario(path.resolve(), name)
         assert scenario is not None
-        return Measurement(scenario, scenario.fact.cases[0], self.build)
+        return Measurement(scenario, scenario.fact.cases[0], self.build, terminal=self.terminal)
 
     def _cells_beyond(self, cell: Cell, result: Result, found: Exploration) -> list[Cell]:
         if not (result.claims_hold and (capture := result.steps[-1].capture)):

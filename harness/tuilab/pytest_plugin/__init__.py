@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from tuilab import job_log
+from tuilab.terminal.kinds import DEFAULT_TERMINAL, TERMINALS
 
 if TYPE_CHECKING:
     from tuilab.agents.build import Build
@@ -30,6 +31,14 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="What scenarios and the `lab` fixture run on, as in `tuilab run --agent`. May be repeated.",
     )
     add("--tuilab-bin", type=Path, metavar="PATH", help="Your own build of the one --tuilab-agent.")
+    add(
+        "--tuilab-terminal",
+        action="append",
+        default=[],
+        type=str.lower,
+        choices=TERMINALS,
+        help="The terminal that scenarios and the `lab` fixture run in. May be repeated.",
+    )
     add("--tuilab-trials", type=int, default=1, metavar="N", help="Run each case of a scenario N times.")
     add(
         "--tuilab-strict",
@@ -102,6 +111,14 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         from tuilab.pytest_plugin.planning import builds_for
 
         metafunc.parametrize("tuilab_build", builds_for(metafunc.definition), indirect=True)
+    if "tuilab_terminal" in metafunc.fixturenames and (terminals := metafunc.config.option.tuilab_terminal):
+        metafunc.parametrize("tuilab_terminal", list(dict.fromkeys(terminals)))
+
+
+@pytest.fixture
+def tuilab_terminal() -> str:
+    """The name of the terminal that `lab` runs in."""
+    return DEFAULT_TERMINAL
 
 
 @pytest.fixture
@@ -114,13 +131,13 @@ def tuilab_build(request: pytest.FixtureRequest) -> Build:
 
 
 @pytest.fixture
-def lab(request: pytest.FixtureRequest, tuilab_build: Build) -> Iterator[Lab]:
+def lab(request: pytest.FixtureRequest, tuilab_build: Build, tuilab_terminal: str) -> Iterator[Lab]:
     """What a scenario's case is handed. The test runs once for each chosen agent and release."""
     from tuilab.lab.lab import Lab
     from tuilab.pytest_plugin.evidence import LabWitness, listening
     from tuilab.pytest_plugin.limits import Limits
 
-    with Lab(tuilab_build) as opened, listening(request.config, LabWitness(opened)):
+    with Lab(tuilab_build, terminal=tuilab_terminal) as opened, listening(request.config, LabWitness(opened)):
         request.config.pluginmanager.register(limits := Limits())
         yield opened
         request.config.pluginmanager.unregister(limits)

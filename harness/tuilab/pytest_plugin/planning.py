@@ -23,7 +23,9 @@ def planner_for(config: pytest.Config, path: Path, agents: Sequence[str]) -> Pla
     planners = config.stash.setdefault(_PLANNERS, {})
     key = (find_lab(path.parent), tuple(agents))
     if key not in planners:
-        planners[key] = Planner(Catalog(path.parent), agents, config.option.tuilab_bin)
+        planners[key] = Planner(
+            Catalog(path.parent), agents, config.option.tuilab_bin, terminals=config.option.tuilab_terminal
+        )
     return planners[key]
 
 

@@ -34,7 +34,8 @@ class ScenarioFile(pytest.File):
                 pytest.skip(str(problem), allow_module_level=True)
             raise self.CollectError(str(problem)) from None
         for one in measurements:
-            name = case_id(one.case.name, {**one.case.params, "": build_id(one.build)})
+            where = build_id(one.build) + f"-{one.terminal}" * bool(planner.terminals)
+            name = case_id(one.case.name, {**one.case.params, "": where})
             yield CaseItem.from_parent(self, name=name, measurement=one, catalog=planner.catalog)
 
 

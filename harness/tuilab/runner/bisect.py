@@ -13,6 +13,7 @@ from tuilab.runner.catalog import Catalog
 from tuilab.runner.plan import Planner
 from tuilab.runner.pool import Pool
 from tuilab.runner.run import measure_all
+from tuilab.terminal.kinds import DEFAULT_TERMINAL
 
 Measure = Callable[[Sequence[str], Sequence[str]], dict[str, list[Result]]]
 """From releases and case ids to each release's results. With no ids, every case."""
@@ -38,7 +39,13 @@ class Boundary:
 
 
 def bisect(
-    fact: str, agent: str | None, ends: tuple[str, str], pool: Pool, trials: int, say: Callable[[str], None]
+    fact: str,
+    agent: str | None,
+    ends: tuple[str, str],
+    pool: Pool,
+    trials: int,
+    say: Callable[[str], None],
+    terminal: str = DEFAULT_TERMINAL,
 ) -> Boundary:
     planner = Planner(catalog := Catalog())
     selection = catalog.select([fact])
@@ -56,7 +63,11 @@ def bisect(
 
     def measure(some: Sequence[str], case_ids: Sequence[str]) -> dict[str, list[Result]]:
         cases = [case for _, case in selection if case.id in case_ids or not case_ids]
-        measurements = [Measurement(scenario, case, Build(adapter, one)) for one in some for case in cases]
+        measurements = [
+            Measurement(scenario, case, Build(adapter, one), terminal=terminal)
+            for one in some
+            for case in cases
+        ]
         results = list(map(catalog.settings.comparable, measure_all(measurements, pool, trials)))
         return {one: [result for result in results if result.release == one] for one in some}
 

@@ -81,7 +81,12 @@ def run_case(measurement: Measurement) -> Result:
     with ExitStack() as stack:
         try:
             lab = stack.enter_context(
-                Lab(measurement.build, live=measurement.live, control=measurement.control)
+                Lab(
+                    measurement.build,
+                    live=measurement.live,
+                    control=measurement.control,
+                    terminal=measurement.terminal,
+                )
             )
         except (TuilabError, OSError) as problem:
             return measurement.error(problem)

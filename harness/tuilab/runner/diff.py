@@ -16,6 +16,7 @@ from tuilab.runner.plan import Planner
 from tuilab.runner.pool import Pool
 from tuilab.runner.run import run_into
 from tuilab.runner.run_folder import open_run, plan_digest, run_folder
+from tuilab.terminal.kinds import DEFAULT_TERMINAL
 
 
 @dataclass
@@ -56,9 +57,11 @@ class Pairing:
         return [result for pair in self.pairs for result in pair if result.outcome == "error"]
 
 
-def open_sides(catalog: Catalog, a: str, b: str, facts: Sequence[str]) -> tuple[Side, Side]:
+def open_sides(
+    catalog: Catalog, a: str, b: str, facts: Sequence[str], terminal: str = DEFAULT_TERMINAL
+) -> tuple[Side, Side]:
     """A release lacks the named cases that it has no result for, or with no results, the other side's."""
-    sides = _open_side(catalog, a), _open_side(catalog, b)
+    sides = _open_side(catalog, a, terminal), _open_side(catalog, b, terminal)
     for side, other in (sides, sides[::-1]):
         side.drop_outdated(other)
         side.results = list(map(catalog.settings.comparable, side.results))
@@ -71,12 +74,12 @@ def open_sides(catalog: Catalog, a: str, b: str, facts: Sequence[str]) -> tuple[
             accepted = {(result.fact, result.case_id) for result in side.results}
             selection = catalog.select(facts or sorted({result.fact for result in other.results}))
             lacking = [(one, case) for one, case in selection if (one.fact.number, case.id) not in accepted]
-            side.missing = Planner(catalog, [side.release]).plan(lacking)
+            side.missing = Planner(catalog, [side.release], terminals=[terminal]).plan(lacking)
     return sides
 
 
-def _open_side(catalog: Catalog, argument: str) -> Side:
-    """A run's folder, or the accepted results of `NAME@RELEASE`."""
+def _open_side(catalog: Catalog, argument: str, terminal: str) -> Side:
+    """A run's folder, or the accepted results of `NAME@RELEASE` in that terminal."""
     name, at, release = split_agent(argument)
     if Path(argument).is_dir() or not at:
         return Side(
@@ -91,7 +94,7 @@ def _open_side(catalog: Catalog, argument: str) -> Side:
             text = catalog.current(entry.text) or entry.text
             side.codes |= {(text.number, case.name): case.code for case in text.cases if case.code}
             for result in entry.results:
-                if (result.agent, result.release) == (adapter.name, release):
+                if (result.agent, result.release, result.terminal) == (adapter.name, release, terminal):
                     accepted[result.key] = replace(result, code=text.code_of(result))
     side.results = list(accepted.values())
     return side
