@@ -44,7 +44,8 @@ def lab():
 def test_light(lab):
     assert lab == "their own"
     loaded = {name for name in sys.modules if name.startswith("tuilab.")}
-    assert loaded == {"tuilab.places", "tuilab.pytest_plugin", "tuilab.pytest_plugin.discovery"}
+    light = ("job_log", "places", "pytest_plugin", "pytest_plugin.discovery")
+    assert loaded == {"tuilab." + name for name in light}
 """
 
 

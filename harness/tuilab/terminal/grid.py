@@ -38,8 +38,10 @@ class Row(dict[int, Glyph]):
 
     def glyphs(self, columns: int) -> list[Glyph]:
         """Up to the last that can be seen. Half of a wide character is a space."""
-        glyphs = [self[column] for column in range(min(max(self, default=-1) + 1, columns))]
-        for column, (text, look) in enumerate(glyphs):
+        glyphs = list(map(self.get, range(min(max(self, default=-1) + 1, columns)), repeat(BLANK)))
+        characters = "".join(map(itemgetter(0), glyphs))
+        is_narrow = characters.isascii() and len(characters) == len(glyphs)
+        for column, (text, look) in enumerate(() if is_narrow else glyphs):
             if not text:
                 whole = column > 0 and _width(glyphs[column - 1][0]) == 2
             else:

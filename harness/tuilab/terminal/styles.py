@@ -131,6 +131,8 @@ def escape_for(style: Style) -> str:
 
 def without_unseen_spaces(capture: str) -> str:
     """Drops the spaces that end a row, unless their style makes them visible."""
+    if "\x1b" not in capture:
+        return "\n".join([row.rstrip(" ") for row in capture.split("\n")])
     rows, style = [], PLAIN
     for row in capture.split("\n"):
         for escape in ESCAPE.findall(row):
