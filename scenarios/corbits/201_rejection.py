@@ -27,7 +27,7 @@ fact = Fact(
 OPTIONS = ("Reject", "Accept once", "Always allow touch *", "Always allow this exact command")
 
 
-@fact.case(smoke=True)
+@fact.case(smoke=True, answers="decline")
 def reject(lab: Lab) -> None:
     """After `Reject` the command has not run, the footer returns to idle, and the same command asks again."""
     tui = lab.launch()

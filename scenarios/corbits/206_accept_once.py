@@ -17,9 +17,9 @@ def accept_once(lab: Lab, tui: Tui) -> None:
     (lab.work / "again").unlink()
 
 
-@fact.case
+@fact.case(answers="approve")
 def asks_again(lab: Lab) -> None:
-    """After `Accept once` the same command asks again, in the same turn and in the next."""
+    """`Accept once` runs the command. The same command asks again, in the same turn and in the next."""
     tui = lab.launch()
     tui.submit("Run `touch again` twice.", reply=[touch("again"), touch("again")])
     with step(lab, "`Accept once`, and the same call in the same turn"):

@@ -125,6 +125,7 @@ def test_a_source_with_a_password_is_not_written(tmp_path):
 def test_an_agent_with_no_published_release_gets_a_place_for_its_build(tmp_path):
     assert "step `Build corbits`" in init(tmp_path, "--agent=corbits", "--agent=codex")
     assert re.findall("Build .*", workflow(tmp_path, "smoke")) == ['Build corbits"']
+    assert re.findall(r"tuilab run (\w+) --strict", workflow(tmp_path, "smoke")) == ["corbits"]
 
 
 def test_every_action_runs_on_a_node_that_the_runners_have(tmp_path):

@@ -9,7 +9,7 @@ import click
 
 from tuilab.cli import options
 from tuilab.errors import UsageError
-from tuilab.places import LAB_FILE
+from tuilab.places import BUILT_IN, LAB_FILE
 
 _TEMPLATES = {
     LAB_FILE: "tuilab.toml.jinja",
@@ -62,6 +62,7 @@ def command(folder: Path, agents: tuple[str, ...], source: str | None) -> None:
         "agents": list(adapters),
         "published": [name for name, adapter in adapters.items() if adapter.package],
         "to_build": [name for name, adapter in adapters.items() if not adapter.package],
+        "with_own_facts": [name for name in adapters if (BUILT_IN / "scenarios" / name).is_dir()],
         "source": source,
         "folder": folder.relative_to(repository).as_posix(),
     }

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import tuilab.agents
-from tuilab import Ask, Edit, Run, Unsupported, UsageError, classify
+from tuilab import Ask, Edit, McpCall, Run, SubAgent, Unsupported, UsageError, classify
 from tuilab.agents.adapter import DUMMY_KEY, Setup
 from tuilab.agents.registry import adapter_for, built_in_agents
 from tuilab.install.program import Program
@@ -221,3 +221,51 @@ def test_a_profile_that_is_older_than_a_built_in_agent_keeps_its_name(tmp_path, 
     assert adapter_for("copilot", tmp_path).executable == "toy"
     assert classify("> ", agent="copilot").rule == "box"
     assert adapter_for("agent.toml").name == "agent"
+
+
+MODERN = """
+mcp.values.servers.lab = { url = "{{url}}", timeout = 1 }
+tools.mcp = { name = "lab_{{tool}}", arguments = {} }
+tools.sub_agent = { name = "task", arguments = { task = "{{prompt}}" } }
+tools.report = { name = "finish", arguments = { result = "{{text}}" } }
+compaction = { prompt = "^Sum up", answer = "In short." }
+status = { files = "state-*.json", field = "status" }
+ways.interrupt = ["Escape"]
+"""
+
+
+def test_the_mcp_server_joins_the_settings_under_the_scenarios_own(load, setup):
+    wanted = replace(setup, mcp=True, settings={"servers": {"lab": {"timeout": 9}}})
+    load(SETTINGS + MODERN).prepare(wanted)
+    assert config(setup)["servers"] == {"lab": {"url": f"{setup.model_url}/mcp", "timeout": 9}}
+    with pytest.raises(Unsupported, match=r"no \[mcp\]"):
+        load(SETTINGS).prepare(wanted)
+
+
+def test_mcp_tools_sub_agents_and_summaries_are_spelt_by_the_profile(load):
+    adapter, request = load(SETTINGS + MODERN), offering("lab_hang", "task", "finish", last="Sum up, please")
+    assert adapter.tool_call(McpCall("hang"), request).name == "lab_hang"
+    assert adapter.tool_call(SubAgent("Look."), request).arguments == {"task": "Look."}
+    assert adapter.report_call("Found.", request).arguments == {"result": "Found."}
+    assert adapter.report_call("Found.", offering("task")) is None
+    assert [adapter.summary(one) for one in (request, offering(last="Hello"))] == ["In short.", ""]
+    with pytest.raises(UsageError, match="offers no tool 'lab_form'"):
+        adapter.tool_call(McpCall("form"), request)
+
+
+def test_a_way_that_is_missing_is_unsupported_and_a_misspelt_one_a_mistake(load):
+    adapter = load(SETTINGS + MODERN)
+    assert adapter.way_to("interrupt") == ["Escape"]
+    with pytest.raises(Unsupported, match=r"ways\.plan"):
+        adapter.way_to("plan")
+    with pytest.raises(UsageError, match="interrupt, compact"):
+        adapter.way_to("interupt")
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [('{"status": "busy"}', "busy"), ('{"status": "my secret"}', "(withheld)"), ('{"sta', "")],
+)
+def test_a_status_file_gives_a_name_and_nothing_else(load, tmp_path, text, status):
+    (tmp_path / "state-1.json").write_text(text)
+    assert load(SETTINGS + MODERN).status(tmp_path) == status
