@@ -69,7 +69,10 @@ def focus(lab: Lab) -> None:
     tui = lab.reach("running").tui
     with lab.step("Tab while the command runs"):
         tui.press("Tab")
+        tui.expect_text("Shift+Tab to unfocus")
         tui.expect_gone(SPINNER)
+        # A long silence takes the spinner away too.
+        tui.expect_no_text("Shell awaiting input", during=0)
         tui.expect_still("busy")
         tui.expect_title("Working")
         tui.save_screen("running-focused", state="busy")

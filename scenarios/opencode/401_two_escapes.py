@@ -41,7 +41,7 @@ def apart(lab: Lab) -> None:
 def together(lab: Lab) -> None:
     """Two Esc bytes in one write, as from `tmux send-keys Escape Escape`, do not end the turn."""
     tui, answer = streaming(lab)
-    with lab.step("Esc Esc in one write", table=WAYS):
+    with lab.step("Esc Esc in one write", table=WAYS, no_effect=True):
         tui.press("Escape", "Escape", guarded=False)
         tui.expect_still("busy", during=1)
         tui.expect_no_records()
