@@ -8,6 +8,7 @@ from tuilab.report.side_by_side import side_by_side
 from tuilab.results.result import Result
 
 _MOST_REWORDINGS = 10
+_MOST_FACTS_NAMED = 10
 
 
 def as_text(changes: Sequence[Change], screens_of: tuple[str, str] | None = None) -> str:
@@ -35,8 +36,9 @@ def _where(change: Change) -> str:
 
 def summary(changes: Sequence[Change], compared: int, unpaired: Sequence[Result]) -> str:
     differing = {place for change in changes for place in change.places}
-    one_sided = ", ".join(sorted({result.fact for result in unpaired}))
-    alone = f"; cases of {one_sided} are on one side only" * bool(one_sided)
+    one_sided = sorted({result.fact for result in unpaired})
+    named = ", ".join(one_sided) if len(one_sided) <= _MOST_FACTS_NAMED else f"{len(one_sided)} facts"
+    alone = f"; cases of {named} are on one side only" * bool(one_sided)
     return f"{len(differing)} of {compared} cases differ{alone}"
 
 
