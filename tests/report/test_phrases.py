@@ -56,6 +56,7 @@ def test_a_pattern_and_a_bare_assert_are_left_out_in_either_format(act):
         (Act("expect_no_text", ["? for shortcuts"], 0.5), "idle, without `? for shortcuts`."),
         (Act("expect_no_records", [], 0.5), "idle. No record is added."),
         (Act("expect_no_records", [], 2), "idle. No record is added for 2 s."),
+        (Act("expect_clipboard", ["a.*"], pattern=True), "idle. The clipboard is set."),
         (Act("expect_bell"), "idle. The bell rings."),
         (Act("expect_some_new_thing", ["x"]), "idle. Some new thing `x`."),
     ],
@@ -94,6 +95,12 @@ def test_a_crash_is_no_exit():
 def test_input_has_no_escape():
     assert phrases.act_phrase(Act("type", ["a\x1bb\r"])) == "typed `a␛b ⏎`"
     assert phrases.act_phrase(Act("press", ["C-c", "M--", "Escape"])) == "pressed `Ctrl+C`, `Alt+-`, `Esc`"
+
+
+def test_the_mouse_names_its_target_unless_that_is_a_pattern():
+    assert phrases.act_phrase(Act("click", ["Yes"])) == "clicked `Yes`"
+    assert phrases.act_phrase(Act("click", [r"\d+\. Yes"])) == "clicked the text in question"
+    assert phrases.act_phrase(Act("drag", [r"from ^\w+ to end"])) == "dragged the mouse"
 
 
 def test_a_failure_is_quoted_without_its_pattern():

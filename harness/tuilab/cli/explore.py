@@ -80,36 +80,38 @@ def command(
     with Progress(err=as_json) as progress, run_folder(catalog.root, out, None) as store:
         store.make_sure_of_room([store.root / PAGE])
 
-        def measure(cells: Sequence[Measurement]) -> list[Result]:
-            if cells:
-                progress.say(f"trying {len(cells)} cells on {build}")
-            return measure_all(cells, Pool(jobs, progress.running))
+        def measure(attempts: Sequence[Measurement]) -> list[Result]:
+            if attempts:
+                progress.say(f"trying {len(attempts)} cells on {build}")
+            return measure_all(attempts, Pool(jobs, progress.running))
 
         name = split_agent(agent)[0]
         found = Explorer(build, name, store, measure, depth, budget, terminal).explore(situations, key_names)
         write_up(found, store)
 
-    for place in dict.fromkeys(cell.place for cell in found.results):
+    for place in dict.fromkeys(attempt.place for attempt in found.results):
         progress.say(printable(place_title(found, place)), "cyan")
-        for cell, result in found.results.items():
-            if cell.place == place:
+        for attempt, result in found.results.items():
+            if attempt.place == place:
                 problem = result.failure.first_line if result.failure else result.reason
                 progress.say(
-                    printable(f"  {move_title(found, cell):<28} {ending(result)} {problem}".rstrip())
+                    printable(f"  {move_title(found, attempt):<28} {ending(result)} {problem}".rstrip())
                 )
     progress.say(f"{len(found.results)} cells, {found.untried} left untried")
     progress.say(f"wrote {options.short_path(store.root / PAGE)}")
     if as_json:
-        cells = [
+        attempts = [
             {
-                "place": str(cell.place),
-                "key": move_title(found, cell),
+                "place": str(attempt.place),
+                "key": move_title(found, attempt),
                 "ends": ending(result),
-                "file": f"cells/{cell.slug}.py",
+                "file": f"cells/{attempt.slug}.py",
             }
-            for cell, result in found.results.items()
+            for attempt, result in found.results.items()
         ]
-        click.echo(json.dumps({"out": str(store.root.resolve()), "cells": cells, "untried": found.untried}))
+        click.echo(
+            json.dumps({"out": str(store.root.resolve()), "cells": attempts, "untried": found.untried})
+        )
     sys.exit(exit_status(found.results.values()))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from tuilab.agents.build import Build
-from tuilab.explore.cell import Cell, Move, Place
+from tuilab.explore.attempt import Attempt, Move, Place
 from tuilab.results.result import Result
 from tuilab.runner.case import Measurement
 from tuilab.runner.run_folder import CELLS, RunFolder
@@ -17,11 +17,11 @@ DIALOG_KEYS = ("Escape", "C-c", "C-d", "Enter")
 @dataclass
 class Exploration:
     build: Build
-    results: dict[Cell, Result] = field(default_factory=dict)
+    results: dict[Attempt, Result] = field(default_factory=dict)
     dialogs: dict[Place, Reading] = field(default_factory=dict)
     """Where each dialog was first met."""
     untried: int = 0
-    """Cells that the depth or the budget left out."""
+    """Attempts that the depth or the budget left out."""
 
 
 @dataclass
@@ -38,27 +38,33 @@ class Explorer:
     def explore(self, situations: Sequence[str], keys: Sequence[str]) -> Exploration:
         self.folder.clear(cells=True)
         found = Exploration(self.build)
-        cells = [Cell(Place(situation), Move(key)) for situation in situations for key in keys]
+        attempts = [Attempt(Place(situation), Move(key)) for situation in situations for key in keys]
         for level in range(self.depth + 1):
             room = max(self.budget - len(found.results), 0)
-            cells, found.untried = cells[:room], found.untried + len(cells[room:])
-            results = dict(zip(cells, self.measure([self._measurement(cell) for cell in cells]), strict=True))
+            attempts, found.untried = attempts[:room], found.untried + len(attempts[room:])
+            results = dict(
+                zip(attempts, self.measure([self._measurement(attempt) for attempt in attempts]), strict=True)
+            )
             found.results |= results
-            new = [one for cell, result in results.items() for one in self._cells_beyond(cell, result, found)]
-            cells = [cell for cell in dict.fromkeys(new) if cell not in found.results]
+            new = [
+                one
+                for attempt, result in results.items()
+                for one in self._attempts_beyond(attempt, result, found)
+            ]
+            attempts = [attempt for attempt in dict.fromkeys(new) if attempt not in found.results]
             if level == self.depth:
-                found.untried += len(cells)
+                found.untried += len(attempts)
         return found
 
-    def _measurement(self, cell: Cell) -> Measurement:
-        path = self.folder.root / CELLS / f"{cell.slug}.py"
-        self.folder.write({path: cell.scenario(self.agent).encode()})
+    def _measurement(self, attempt: Attempt) -> Measurement:
+        path = self.folder.root / CELLS / f"{attempt.slug}.py"
+        self.folder.write({path: attempt.scenario(self.agent).encode()})
         name = f"{CELLS}/{path.name}"
         scenario = load_scenario(path.resolve(), name)
         assert scenario is not None
         return Measurement(scenario, scenario.fact.cases[0], self.build, terminal=self.terminal)
 
-    def _cells_beyond(self, cell: Cell, result: Result, found: Exploration) -> list[Cell]:
+    def _attempts_beyond(self, attempt: Attempt, result: Result, found: Exploration) -> list[Attempt]:
         if not (result.claims_hold and (capture := result.steps[-1].capture)):
             return []
         step = result.steps[-1]
@@ -66,11 +72,11 @@ class Explorer:
         if step.state != "dialog":
             return []
         # The approval situation is a dialog from the start, and no key is needed to get there.
-        is_start = cell.place == Place("approval") and step.kind == "command"
+        is_start = attempt.place == Place("approval") and step.kind == "command"
         place = (
-            cell.place
+            attempt.place
             if is_start
-            else Place(cell.place.situation, (*cell.place.path, (cell.move, step.kind)))
+            else Place(attempt.place.situation, (*attempt.place.path, (attempt.move, step.kind)))
         )
         # The same dialog over another situation is explored too: its answers may do something else there.
         if any(
@@ -80,7 +86,7 @@ class Explorer:
             return []
         found.dialogs[place] = dialog
         options = [Move(option.key) if option.key else Move(option.label, True) for option in dialog.options]
-        return [Cell(place, move) for move in (*options, *map(Move, DIALOG_KEYS))]
+        return [Attempt(place, move) for move in (*options, *map(Move, DIALOG_KEYS))]
 
 
 def _same(one: Reading, other: Reading) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from tuilab.explore.cell import NUMBER, Cell, Place
+from tuilab.explore.attempt import NUMBER, Attempt, Place
 from tuilab.explore.explorer import Exploration
 from tuilab.report import phrases
 from tuilab.report.markdown import code, paragraphs, phrase, table
@@ -15,11 +15,11 @@ PAGE = "exploration.md"
 
 def write_up(found: Exploration, store: Store) -> None:
     title = f"Every key in every state of {found.build.adapter.title} {found.build.release}"
-    cases = [CaseText(cell.slug, "", [cell.slug]) for cell in found.results]
+    cases = [CaseText(attempt.slug, "", [attempt.slug]) for attempt in found.results]
     text = FactText(
         str(NUMBER), title, found.build.adapter.name, "cells", "", "", "", [], cases, explored=True
     )
-    places = dict.fromkeys(cell.place for cell in found.results)
+    places = dict.fromkeys(attempt.place for attempt in found.results)
     page = paragraphs(
         f"# {phrase(title)}",
         "Each row is a fresh launch, watched until nothing had changed for 1 s. Its key links to a scenario "
@@ -41,10 +41,10 @@ def place_title(found: Exploration, place: Place) -> str:
     return f"{place}: {found.dialogs[place]}" if place.path else str(place)
 
 
-def move_title(found: Exploration, cell: Cell) -> str:
-    dialog = found.dialogs.get(cell.place)
-    labels = [option.label for option in dialog.options if option.key == cell.move.text] if dialog else []
-    return f"{cell.move} ({labels[0]})" if labels else str(cell.move)
+def move_title(found: Exploration, attempt: Attempt) -> str:
+    dialog = found.dialogs.get(attempt.place)
+    labels = [option.label for option in dialog.options if option.key == attempt.move.text] if dialog else []
+    return f"{attempt.move} ({labels[0]})" if labels else str(attempt.move)
 
 
 def ending(result: Result) -> str:
@@ -57,15 +57,17 @@ def ending(result: Result) -> str:
 
 def _table(found: Exploration, place: Place) -> str:
     rows = []
-    for cell, result in found.results.items():
-        if cell.place != place:
+    for attempt, result in found.results.items():
+        if attempt.place != place:
             continue
-        link = f"[{code(move_title(found, cell))}](cells/{cell.slug}.py)"
+        link = f"[{code(move_title(found, attempt))}](cells/{attempt.slug}.py)"
         if not result.claims_hold:
             rows.append([link, phrases.outcome_phrase(result), "", "", ""])
             continue
         step = result.steps[-1]
-        seen = phrases.observed_phrases({name: value for name, value in step.observed.items() if value != []})
+        seen = phrases.observed_phrases(
+            {name: value for name, value in step.observed.items() if value != []}, result.otherwise
+        )
         rows.append(
             [
                 link,
@@ -82,14 +84,14 @@ def _diagram(found: Exploration) -> str:
     """Keys that leave the state as it was are left to the tables."""
     stays = {"draft": "idle", "streaming": "busy", "running": "busy", "approval": "command dialog"}
     edges: dict[tuple[str, str], list[str]] = {}
-    for cell, result in found.results.items():
-        start, end = cell.place.situation, ending(result)
+    for attempt, result in found.results.items():
+        start, end = attempt.place.situation, ending(result)
         unchanged = stays.get(start, start)
-        if cell.place.path:
-            start = unchanged = str(found.dialogs[cell.place])
+        if attempt.place.path:
+            start = unchanged = str(found.dialogs[attempt.place])
         if result.claims_hold and end != unchanged:
-            end = cell.place.situation if end == stays.get(cell.place.situation) else end
-            edges.setdefault((start, end), []).append(str(cell.move))
+            end = attempt.place.situation if end == stays.get(attempt.place.situation) else end
+            edges.setdefault((start, end), []).append(str(attempt.move))
     nodes = {name: f"s{index}" for index, name in enumerate(dict.fromkeys(n for edge in edges for n in edge))}
     lines = [f'  {node}["{_label(name)}"]' for name, node in nodes.items()]
     lines += [

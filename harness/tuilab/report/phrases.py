@@ -27,9 +27,9 @@ _PHRASES = {
     "type": "typed {text}",
     "paste": "pasted {text}",
     "click": "clicked {text}",
-    "scroll": "scrolled by {words} rows",
-    "drag": "dragged the mouse ({words})",
-    "focus": "turned the focus {words}",
+    "scroll": "turned the wheel by {words}",
+    "drag": "dragged the mouse {words}",
+    "focus": "turned the terminal's focus {words}",
     "signal": "sent the signal {text}",
     "resize": "resized the terminal to {words}",
     "hang_up": "closed the terminal",
@@ -75,7 +75,8 @@ _PHRASES = {
     "expect_that": "{words}",
     "assert": "an assertion holds",
 }
-_WITH_NO_ARGUMENT = {
+_WITH_NO_TEXT = {
+    "drag": "dragged the mouse",
     "expect_no_records": "it records nothing{during}",
     "expect_notification": "a notification comes",
     "expect_clipboard": "the clipboard is set",
@@ -89,8 +90,8 @@ _KEY_NAMES = {"Escape": "Esc", "BSpace": "Backspace", "BTab": "Shift+Tab", "DC":
 _MODIFIERS = {"C": "Ctrl", "M": "Alt", "S": "Shift"}
 _LONGEST_QUOTE = 90
 _MOST_UNCLAIMED_RECORDS = 4
-# Format 1 does not mark a pattern, and these claims keep no text that it matched.
-_MAY_HIDE_A_PATTERN = ("expect_gone", "expect_no_text", "expect_style")
+# These keep no text that a pattern matched, and neither format 1 nor the mouse marks one.
+_MAY_HIDE_A_PATTERN = ("expect_gone", "expect_no_text", "expect_style", "click", "drag")
 _REGULAR_EXPRESSION = re.compile(r"\\.|\(\?|\S\|\S|\[\^?\w[^\]]*\]|\.[*+]|^\^|\S\$$")
 _PATTERN_IN_A_MESSAGE = re.compile(r"matching /.*/")
 
@@ -110,7 +111,7 @@ def act_phrase(act: Act) -> str:
     if act.says:
         return phrase(act.says)
     unknown = phrase(act.kind.removeprefix("expect_").replace("_", " ")) + " {text}" * bool(act.args)
-    template = (not act.args and _WITH_NO_ARGUMENT.get(act.kind)) or _PHRASES.get(act.kind, unknown)
+    template = (not _text(act) and _WITH_NO_TEXT.get(act.kind)) or _PHRASES.get(act.kind, unknown)
     seconds = f"{act.declared or 0:g} s"
     gap = f", {seconds} apart" if act.kind.startswith("press") and act.declared else ""
     first = "".join(act.args[:1])
@@ -152,7 +153,8 @@ def claim_phrases(acts: Iterable[Act]) -> list[str]:
     return [
         act_phrase(act)
         for act in acts
-        if act.is_claim and (act.says or (act.kind != "assert" and (_text(act) or not act.args)))
+        if act.is_claim
+        and (act.says or (act.kind != "assert" and (_text(act) or not act.args or act.kind in _WITH_NO_TEXT)))
     ]
 
 
@@ -212,7 +214,7 @@ def records_phrase(step: Step) -> str:
         return f"{len(step.records)} in all{last}"
     others = (Counter(step.records) - Counter(claimed or step.records)).total()
     note = " (these may vary)" if step.open_ended and not claimed else " (in any order)" * step.unordered
-    return record_names(claimed or step.records) + note + f" and {others} more" * bool(others)
+    return record_names(claimed or step.records) + (f" and {others} more" if others else note)
 
 
 def tells_of_records(step: Step) -> bool:
@@ -258,7 +260,7 @@ def observation_phrase(name: str, seen: object, otherwise: Mapping[str, str]) ->
     )
 
 
-def observed_phrases(observed: Mapping[str, object], otherwise: Mapping[str, str] = {}) -> list[str]:
+def observed_phrases(observed: Mapping[str, object], otherwise: Mapping[str, str]) -> list[str]:
     return [observation_phrase(name, seen, otherwise) for name, seen in observed.items()]
 
 

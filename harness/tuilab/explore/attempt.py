@@ -1,4 +1,4 @@
-"""One cell of an exploration: a situation, the keys that lead on from it, and one more key."""
+"""One attempt of an exploration: a situation, the keys that lead on from it, and one more key."""
 
 import re
 import unicodedata
@@ -52,7 +52,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Cell:
+class Attempt:
     place: Place
     move: Move
 
