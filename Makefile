@@ -51,11 +51,12 @@ edges: ## The tests on the oldest and on the newest Python, tmux and dependencie
 	@$(PREPARE) edges
 	@$(WITH_VENV) python scripts/edges.py .tuilab/edges $(or $(ARGS),-n auto)
 
-bench: ## Measure Terminal against its peers, the commands and the classifier
+bench: ## Measure Terminal against its peers, the commands, the classifier and watch
 	@$(PREPARE) bench
 	@$(WITH_VENV) python -m bench.terminal $(ARGS)
 	@$(WITH_VENV) python -m bench.commands
 	@$(WITH_VENV) python -m bench.classifier
+	@$(WITH_VENV) python -m bench.watch
 
 lock: ## Pin the newest versions that pyproject.toml allows
 	$(PYTHON) -m venv --clear .tuilab/lock

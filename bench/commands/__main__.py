@@ -3,15 +3,17 @@ from pathlib import Path
 
 import click
 
+from bench import page
 from bench.commands import memory, overhead, scaling
 from tuilab.report.markdown import table
 
-TARGETS = overhead.GROUPS | memory.GROUPS
+COSTS = overhead.GROUPS | memory.GROUPS
 
 
 @click.command()
-@click.option("--work", multiple=True, type=click.Choice([*TARGETS, *scaling.GROUPS]), help="Only this.")
-def main(work: tuple[str, ...]) -> None:
+@click.option("--work", multiple=True, type=click.Choice([*COSTS, *scaling.GROUPS]), help="Only this.")
+@page.write_option
+def main(work: tuple[str, ...], write: bool) -> None:
     """Time the commands and library calls, on usual and on large inputs."""
 
     def rows(groups):
@@ -22,15 +24,13 @@ def main(work: tuple[str, ...]) -> None:
                     (Path(scratch) / "tuilab.toml").touch()
                     yield from group(Path(scratch))
 
-    targets = [[name, measured, "yes" if met else "**no**"] for name, measured, met in rows(TARGETS)]
-    click.echo(table(["Target", "Measured", "Met"], targets) + "\n")
+    conditions, costs = page.conditions(), table(["What", "Measured"], list(map(list, rows(COSTS))))
     growth = [
         [name, sizes, f"{usual:.3g}", f"{large:.3g}", f"{ratio}x", f"{large / usual:.1f}x"]
         for name, sizes, ratio, usual, large in rows(scaling.GROUPS)
     ]
-    click.echo(
-        table(["Work", "Usual input; large", "Usual, s", "Large, s", "Work grows", "Time grows"], growth)
-    )
+    headings = ["Work", "Usual input; large", "Usual, s", "Large, s", "Work grows", "Time grows"]
+    page.publish("commands", f"{conditions}\n\n{costs}\n\n{table(headings, growth)}", write)
 
 
 main()

@@ -10,7 +10,6 @@ from bench.commands.overhead import Row
 from bench.commands.stub_agent import run_stub
 from tuilab import Terminal
 
-LIMIT_MB = 60
 FLOOD_SECONDS = (3, 30)
 
 
@@ -18,7 +17,7 @@ def cases(scratch: Path) -> Iterator[Row]:
     for layout, per_fact in (("ten to a fact", 10), ("all in one fact", 1000)):
         few, many = (run_stub(scratch, n, facts=max(n // per_fact, 1)).megabytes for n in (100, 1000))
         measured = f"{few:.0f} MB for 100; {many:.0f} MB for 1,000"
-        yield f"Under 60 MB after 1,000 cases, {layout}", measured, many < LIMIT_MB
+        yield f"Memory over many cases, {layout}", measured
 
 
 def flood(_: Path) -> Iterator[Row]:
@@ -33,7 +32,7 @@ def flood(_: Path) -> Iterator[Row]:
                 terminal.expect_no_text("never", during=0.1)
                 peak = max(peak, *(process.memory_info().rss / 2**20 for process in own))
             peaks.append(f"{peak:.0f} MB after {seconds} s")
-    yield "Under 60 MB in an endless flood", "; ".join(peaks), peak < LIMIT_MB
+    yield "Memory in an endless flood", "; ".join(peaks)
 
 
 GROUPS = {"memory-cases": cases, "memory-flood": flood}

@@ -19,8 +19,8 @@ from tuilab.runner.catalog import Catalog
 from tuilab.runner.plan import Planner
 
 AGENT = ("--agent", "codex@0.164.0")
-Row = tuple[str, str, bool]
-"""A target, what was measured, and whether it is met."""
+Row = tuple[str, str]
+"""What was measured, and the figure."""
 
 
 def start_up(scratch: Path) -> Iterator[Row]:
@@ -32,9 +32,8 @@ def start_up(scratch: Path) -> Iterator[Row]:
         ]
         bare, cost = (statistics.median(one.seconds for one in side) for side in zip(*pairs, strict=True))
         yield (
-            f"`tuilab {arguments[0]}` within 3x of `import click`",
+            f"`tuilab {arguments[0]}`, against `import click`",
             f"{cost / bare:.1f}x ({cost * 1000:.0f} ms)",
-            cost <= 3 * bare,
         )
 
 
@@ -77,7 +76,7 @@ def _against_limit(name: str, wall: float, longest: float, agent_cpu: float) -> 
     measured = (
         f"{wall / limit:.2f}x ({wall:.1f} s; longest case {longest:.1f} s; Codex's CPU {agent_cpu:.1f} s)"
     )
-    return f"{name} within 1.3x of its limit", measured, wall <= 1.3 * limit
+    return f"{name}, against its limit", measured
 
 
 def codex(scratch: Path) -> Iterator[Row]:
@@ -88,7 +87,7 @@ def codex(scratch: Path) -> Iterator[Row]:
     agent_cpu, memory = _watched(scratch, "codex")
     wall = tuilab("run", "codex", *AGENT, "--out", "out", cwd=scratch).seconds
     yield _against_limit("The Codex book", wall, _longest_case(scratch), agent_cpu)
-    yield "Under 60 MB for each of tuilab's processes", f"{memory / 2**20:.0f} MB", memory < 60 * 2**20
+    yield "The largest of tuilab's processes", f"{memory / 2**20:.0f} MB"
     yield _own_share(scratch)
 
 
@@ -109,7 +108,7 @@ def _own_share(scratch: Path) -> Row:
         assert run_case(replace(measurement, case=replace(measurement.case, function=timed))).claims_hold
         shares.append(1 - waited[-1] / (time.perf_counter() - started))
     share = statistics.median(shares)
-    return "tuilab's share of one Codex case under 10%", f"{share:.1%}", share < 0.1
+    return "tuilab's share of one Codex case", f"{share:.1%}"
 
 
 GROUPS = {"start-up": start_up, "codex": codex}

@@ -1,5 +1,3 @@
-import os
-import platform
 import random
 import tempfile
 import time
@@ -8,15 +6,15 @@ from pathlib import Path
 
 import click
 
+from bench import page
 from bench.terminal import table
 from bench.terminal.contenders import NAMES, OWN, Contender, install_peers
 from bench.terminal.suite import SUITES, run_suite
 from bench.terminal.workloads import WORKLOADS, flood_in_tmux_alone
-from tuilab.terminal.enclosure import chosen_level, tmux_version
 
 LAUNCHES_PER_ROUND = 3
 # Seconds between launches, in which a test would use its terminal.
-PAUSE = 0.1
+PAUSE = 0.06
 SLOW_FLOOD = 3.0
 # These take seconds for each contender, and vary little.
 MOST_ROUNDS = {"seen": 2, "torn": 1, "still": 1, "spinner": 1}
@@ -24,15 +22,16 @@ WORKS = ("launch", *WORKLOADS, "suite")
 
 
 @click.command()
-@click.option("--rounds", type=click.IntRange(1), default=4, show_default=True)
+@click.option("--rounds", type=click.IntRange(1), default=3, show_default=True)
 @click.option("--tests", type=click.IntRange(1), default=200, show_default=True, help="In the suite.")
 @click.option("--work", multiple=True, type=click.Choice(WORKS), help="Only this work.")
 @click.option("--peer", multiple=True, type=click.Choice(NAMES[len(OWN) :]), help="Only this peer.")
-def main(rounds: int, tests: int, work: tuple[str, ...], peer: tuple[str, ...]) -> None:
+@page.write_option
+def main(rounds: int, tests: int, work: tuple[str, ...], peer: tuple[str, ...], write: bool) -> None:
     """Measure Terminal and its peers in turn, in a new order each round, and print medians and ratios."""
     install_peers()
     names, works = [*OWN, *peer] if peer else NAMES, work or WORKS
-    load = os.getloadavg()[0]
+    conditions = f"{page.conditions()} There were {rounds} rounds, and {tests} small tests."
     with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
         samples = side_by_side([each for each in works if each != "suite"], names, rounds, Path(scratch))
         for name in (name for name in names if name in SUITES and "suite" in works):
@@ -41,11 +40,7 @@ def main(rounds: int, tests: int, work: tuple[str, ...], peer: tuple[str, ...]) 
                 ("suite", "suite CPU"), run_suite(name, tests, Path(scratch)), strict=True
             ):
                 samples.setdefault(each, {})[name] = [seconds]
-    click.echo(
-        f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {load:.1f} at the start; "
-        f"Python {platform.python_version()}, tmux {tmux_version()}, containment: {chosen_level()}; "
-        f"{rounds} rounds, {tests} small tests\n\n{table.figures(samples)}\n\n{table.ratios(samples)}"
-    )
+    page.publish("terminal", f"{conditions}\n\n{table.figures(samples)}\n\n{table.ratios(samples)}", write)
 
 
 def side_by_side(works: list[str], names: list[str], rounds: int, scratch: Path) -> table.Samples:

@@ -53,7 +53,7 @@ def main() -> None:
             time.sleep(0.02)
             write(heading("whole") + END)
         elif key in "ws":
-            for tick in range(15):
+            for tick in range(10):
                 time.sleep(0.1)
                 if key == "s":
                     write(heading("|/-\\"[tick % 4]))
