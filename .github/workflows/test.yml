@@ -24,6 +24,13 @@ jobs:
         with:
           python: ${{ matrix.python }}
       - run: .ci/run
+      - if: ${{ failure() }}
+        uses: actions/upload-artifact@v6
+        with:
+          name: traces-${{ strategy.job-index }}
+          path: .tuilab/pytest/traces
+          include-hidden-files: true
+          if-no-files-found: ignore
 
   smoke:
     strategy:

@@ -24,6 +24,8 @@ def test_a_marker_in_records_requests_hooks_and_environment_stays_in(tmp_path, a
         assert result["observed"]["has the marker"] == [*hooks, "records", "requests"]
         real, planted = (Counter(step["records"]) for step in result["steps"])
         assert real and real + Counter(["(withheld)", "(malformed)"]) <= planted
+        trace = tmp_path / "out" / result["trace"]
+        assert '"o"' in trace.read_text() and "Recorded" in trace.with_suffix(".events.jsonl").read_text()
     written = b"".join(contents(tmp_path / "out").values()).decode()
     assert MARKER not in output + written
     assert str(Path.home()) + "/" not in written and "/tmp/" not in written

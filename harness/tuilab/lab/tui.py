@@ -24,7 +24,8 @@ from tuilab.states.reading import Reading, State, describe_state
 from tuilab.terminal.notices import Notification, Progress
 from tuilab.terminal.pane import Options
 from tuilab.terminal.screen import Screen
-from tuilab.terminal.terminal import Place, Terminal
+from tuilab.terminal.tape import TapedTerminal
+from tuilab.terminal.terminal import Place
 from tuilab.terminal.wording import Text, ending, signal_named
 
 __tracebackhide__ = True
@@ -56,7 +57,7 @@ class Tui:
         self._exit_is_known = False
         self._signals_sent: set[int] = set()
         timeout = self._adapter.start_timeout if session.live else self._adapter.timeout
-        self._terminal = Terminal(
+        self._terminal = TapedTerminal(
             command,
             size=size,
             cwd=self.enclosure.work,
@@ -67,6 +68,7 @@ class Tui:
             tmux_options=tmux_options,
             shown=self.as_shown,
         )
+        session.tapes.append(self._terminal.tape)
         self.kind, self.pid = self._terminal.kind, self._terminal.pid
         self._lookout = Lookout(session, self._terminal)
         self._keyboard = Keyboard(session, self._terminal, self._lookout, tamperer)

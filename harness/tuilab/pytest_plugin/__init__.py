@@ -67,10 +67,23 @@ def pytest_configure(config: pytest.Config) -> None:
 
         config.pluginmanager.register(RunnerPause())
     config.pluginmanager.register(_NothingMeasured())
+    if not hasattr(config, "workerinput") and not config.option.tuilab_out:
+        config.pluginmanager.register(_TraceKeeper(config))
     if config.option.tuilab_out:
         from tuilab.pytest_plugin.recorder import Recorder, Sender
 
         config.pluginmanager.register(Sender() if hasattr(config, "workerinput") else Recorder(config))
+
+
+class _TraceKeeper:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, "tuilab_traces"):
+            from tuilab.pytest_plugin.traces import keep_traces
+
+            keep_traces(self._config, report)
 
 
 class _NothingMeasured:

@@ -1,4 +1,4 @@
-"""Adds the steps so far and the last screen to the report of a test that fails."""
+"""Adds the steps so far, the last screen and a trace to the report of a test that fails."""
 
 import os
 import shlex
@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from tuilab.errors import ExpectationFailed, TuilabError, Unsupported, framed
+from tuilab.pytest_plugin.traces import attach, name_for, shown_path
 from tuilab.results.account import account_of, so_far
-from tuilab.results.events import shortened
+from tuilab.results.events import Did, Ended, EventLog, Sent, shortened
 from tuilab.results.privacy import Privacy
+from tuilab.results.trace import trace_of
+from tuilab.terminal.tape import Tape, TapedTerminal
 from tuilab.terminal.terminal import Terminal
 
 if TYPE_CHECKING:
@@ -23,9 +26,15 @@ __tracebackhide__ = True
 
 _MOST_STEPS = 30
 _LONGEST_STEP = 200
+_LONGEST_SUMMARY = 4000
 
 
 class Witness(ABC):
+    log: EventLog
+
+    @abstractmethod
+    def tapes(self) -> list[Tape]: ...
+
     @abstractmethod
     def accounts(self) -> Iterator[tuple[str, list[str], "Terminal | Tui | None"]]:
         """For each program: its name, what was done to it, and its terminal."""
@@ -36,7 +45,7 @@ class Witness(ABC):
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
-        self, call: pytest.CallInfo[None]
+        self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if report.failed and call.excinfo and report.when != "teardown":
@@ -44,11 +53,32 @@ class Witness(ABC):
                 lines = [step[:_LONGEST_STEP] for step in steps[-_MOST_STEPS:]]
                 screen = _last_screen(terminal, call.excinfo.value) if terminal else ""
                 screen = "\n".join([screen, self.more(call.excinfo.value)]).strip()
-                section = (f"tuilab: {name}", "\n".join([*lines, screen]).strip())
-                # As part of the failure, it reaches JUnit too.
-                add_section = getattr(report.longrepr, "addsection", None)
-                add_section(*section) if add_section else report.sections.append(section)
+                _add_section(report, f"tuilab: {name}", "\n".join([*lines, screen]).strip())
+            if tapes := self.tapes():
+                self._add_trace(item, report, tapes, call.excinfo)
         return report
+
+    def _add_trace(
+        self,
+        item: pytest.Item,
+        report: pytest.TestReport,
+        tapes: list[Tape],
+        raised: pytest.ExceptionInfo[Any],
+    ) -> None:
+        masked = self.log.privacy.text
+        summary = getattr(raised.value, "summary", None) or raised.exconly()
+        lines = [entry.lineno + 1 for entry in raised.traceback if entry.path == item.path]
+        location = f"{item.path.name}:{lines[-1]}" if lines else ""
+        ending = Ended("fails", masked(summary[: 2 * _LONGEST_SUMMARY])[:_LONGEST_SUMMARY], location)
+        name = name_for(report, masked(item.nodeid), item.nodeid)
+        attach(report, name, trace_of(masked(item.nodeid), self.log, tapes, ending))
+        _add_section(report, "tuilab: trace", f"tuilab show {shlex.quote(shown_path(item.config, name))}")
+
+
+def _add_section(report: pytest.TestReport, title: str, text: str) -> None:
+    # As part of the failure, it reaches JUnit too.
+    add_section = getattr(report.longrepr, "addsection", None)
+    add_section(title, text) if add_section else report.sections.append((title, text))
 
 
 def _last_screen(terminal: "Terminal | Tui", failure: BaseException) -> str:
@@ -71,32 +101,41 @@ def listening(config: pytest.Config, witness: Witness) -> Iterator[None]:
 class TerminalWitness(Witness, ExitStack):
     def __init__(self) -> None:
         super().__init__()
-        self._privacy = Privacy()
-        self._accounts: list[tuple[str, list[str], Terminal]] = []
+        self.log = EventLog(Privacy())
+        self._terminals: list[tuple[str, TapedTerminal]] = []
 
     def start(self, command: Sequence[str | os.PathLike[str]], **options: Any) -> Terminal:
-        steps: list[str] = []
-        also_tell = options.pop("on_input", lambda *_: None)
+        also_tell, number = options.pop("on_input", lambda *_: None), len(self._terminals) + 1
 
         def note(verb: str, arguments: tuple[object, ...]) -> None:
-            is_text = verb in ("type", "paste")
-            words = [repr(shortened(str(one))) if is_text else str(one) for one in arguments]
-            steps.append(" ".join([verb, *words]))
+            self.log.add(Sent(verb, [shortened(str(one)) for one in arguments], terminal=number))
             also_tell(verb, arguments)
 
-        options = {"shown": self._privacy.screen, "on_input": note, **options}
-        terminal = self.enter_context(Terminal(command, **options))
-        self._accounts.append((shlex.join(map(str, command)).split("\n")[0], steps, terminal))
+        options = {"shown": self.log.privacy.screen, "on_input": note, **options}
+        terminal = self.enter_context(TapedTerminal(command, **options))
+        name = self.log.privacy.text(shlex.join(map(str, command)).split("\n")[0])[:60]
+        self._terminals.append((name, terminal))
+        self.log.add(Did("start", [name]))
         return terminal
 
+    def tapes(self) -> list[Tape]:
+        return [terminal.tape for _, terminal in self._terminals]
+
     def accounts(self) -> Iterator[tuple[str, list[str], "Terminal | Tui | None"]]:
-        for name, steps, terminal in self._accounts:
-            yield self._privacy.text(name)[:60], [*map(self._privacy.text, steps[-_MOST_STEPS:])], terminal
+        for number, (name, terminal) in enumerate(self._terminals, 1):
+            yield name, [_line(sent) for sent in self.log.all(Sent) if sent.terminal == number], terminal
+
+
+def _line(sent: Sent) -> str:
+    return str(sent.act) if sent.kind in ("type", "paste") else " ".join([sent.kind, *sent.args])
 
 
 class LabWitness(Witness):
     def __init__(self, lab: "Lab") -> None:
-        self._lab = lab
+        self._lab, self.log = lab, lab.log
+
+    def tapes(self) -> list[Tape]:
+        return self._lab.session.tapes
 
     def accounts(self) -> Iterator[tuple[str, list[str], "Terminal | Tui | None"]]:
         lab = self._lab

@@ -12,6 +12,7 @@ import pytest
 from tuilab.errors import TuilabError
 from tuilab.places import find_lab
 from tuilab.pytest_plugin.scenarios import CaseItem
+from tuilab.pytest_plugin.traces import files_in
 from tuilab.results.result import FactText, Result
 from tuilab.results.store import ResultWriter
 from tuilab.runner.run_folder import run_folder
@@ -49,3 +50,4 @@ class Recorder(Sender):
             text, result = msgspec.json.decode(encoded, type=tuple[FactText, Result])
             self._store.write(self._store.text_file(text))
             self._writer.add(result)
+        self._store.write(files_in(report, self._store.root))

@@ -56,6 +56,8 @@ def details(result: Result) -> str:
             done = [" ".join([event.kind, *map(repr, event.args)]) for event in result.all_events()]
             lines.append(f"so far: {' → '.join(done[-12:])}")
             lines.append(framed(without_blank_runs(failure.capture.screen.text), "last screen"))
+    if result.trace and result.status() != ExitStatus.OK:
+        lines.append(f"trace: {result.trace}")
     return printable("\n".join(f"  {row}" for line in lines if line for row in line.split("\n")))
 
 

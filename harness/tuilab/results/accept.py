@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from tuilab.errors import UsageError
@@ -79,7 +80,7 @@ def _out_of_reach(offered: FactText, stored: FactText | None, force: bool) -> Fa
 
 def _for_the_book(result: Result, differs: str) -> Result:
     """An accepted result stands by itself: what it says of an earlier baseline goes."""
-    result = replace(result, baseline="", differences=[])
+    result = replace(result, baseline="", differences=[], trace=UNSET)
     if result.outcome == "fails":
         return replace(result, outcome="known-fault", reason=differs)
     if result.claims_hold:

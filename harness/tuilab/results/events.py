@@ -69,6 +69,8 @@ class Sent(Deed):
 
     goes_on: bool = False
     """A later key of the same verb."""
+    terminal: int = 0
+    """Which of a pytest test's own terminals, counted from 1."""
 
 
 class Did(Deed):
@@ -171,6 +173,27 @@ class TruthChanged(Event):
     launch: int
     state: str
     activity: str
+
+
+class Ended(Event):
+    """The last event of a trace. The outcome is the case's own, before any baseline is asked."""
+
+    outcome: str
+    summary: str = ""
+    location: str = ""
+
+
+class Scrollback(Event):
+    """What had scrolled off a terminal at a failure. Terminals count from 1."""
+
+    terminal: int
+    text: str
+
+
+class LeftOut(Event):
+    """A trace has a gap here, because it would have grown too large."""
+
+    what: str
 
 
 class EventLog:

@@ -128,6 +128,8 @@ class Result(Account, kw_only=True):
     seconds: float = 0.0
     baseline: str = ""
     differences: list[str] = msgspec.field(default_factory=list)
+    trace: str | msgspec.UnsetType = msgspec.UNSET
+    """Its cast, from the run's folder. The book has none."""
 
     @property
     def case_id(self) -> str:

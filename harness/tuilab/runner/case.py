@@ -14,10 +14,12 @@ from tuilab.lab.fact import Case
 from tuilab.lab.lab import Lab
 from tuilab.lab.tampering import NOTHING_TO_BREAK, Control
 from tuilab.results.account import account_of
+from tuilab.results.events import Ended
 from tuilab.results.machine import this_machine, this_os
 from tuilab.results.privacy import Privacy
 from tuilab.results.result import Failure, Key, Outcome, Result, Series
 from tuilab.results.steps import Account, Step
+from tuilab.results.trace import Trace, trace_of
 from tuilab.runner import asserts
 from tuilab.runner.scenario import Scenario, describe, line_in
 from tuilab.runner.time_limit import raise_if_run_out
@@ -77,6 +79,18 @@ class Measurement:
 
 def run_case(measurement: Measurement) -> Result:
     """The outcome is judged by the scenario alone; `judge` adds the baseline."""
+    return _run(measurement)[0]
+
+
+def trace_case(measurement: Measurement) -> tuple[Result, Trace | None]:
+    """The same, with its trace if it came as far as having a lab."""
+    result, lab = _run(measurement)
+    failure = result.failure or Failure("")
+    ending = Ended(result.outcome, failure.summary, failure.location)
+    return result, trace_of(str(result), lab.log, lab.session.tapes, ending) if lab else None
+
+
+def _run(measurement: Measurement) -> tuple[Result, Lab | None]:
     started = time.monotonic()
     with ExitStack() as stack:
         try:
@@ -89,13 +103,16 @@ def run_case(measurement: Measurement) -> Result:
                 )
             )
         except (TuilabError, OSError) as problem:
-            return measurement.error(problem)
+            return measurement.error(problem), None
         result = _run_in(lab, measurement)
+    return _completed(result, lab, measurement, time.monotonic() - started), lab
+
+
+def _completed(result: Result, lab: Lab, measurement: Measurement, seconds: float) -> Result:
     if measurement.control and not lab.tamperer.applied:
         return replace(measurement.result("unsupported"), reason=NOTHING_TO_BREAK)
-    seconds = round(time.monotonic() - started, 1)
     account = asdict(account_of(lab.log))
-    result = replace(result, **account, target=lab.session.program.target, seconds=seconds)
+    result = replace(result, **account, target=lab.session.program.target, seconds=round(seconds, 1))
     try:
         # What could not be read back must not be stored: a step named with a number, for one.
         return msgspec.json.decode(msgspec.json.encode(result), type=Result)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from importlib import import_module
 
+from msgspec.structs import replace
+
 from tuilab.agents.build import Build
 from tuilab.errors import TuilabError
 from tuilab.install.source import INSTALL_LIMIT
@@ -11,14 +13,19 @@ from tuilab.results.judge import combine_trials, trials_wanted
 from tuilab.results.machine import this_machine
 from tuilab.results.result import Key, Result
 from tuilab.results.store import ResultWriter, Store
-from tuilab.runner.case import Measurement, run_case
+from tuilab.results.trace import Trace, trace_name
+from tuilab.runner.case import Measurement, run_case, trace_case
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.pool import Pool
 from tuilab.runner.worker import Task
 
 
 class Batch:
-    """A case that counts a rate gets the trials that it needs, against its baseline in `catalog` if any."""
+    """A case that counts a rate gets the trials that it needs, against its baseline in `catalog` if any.
+
+    With `on_trace`, cases are traced. It gets the trace of the trial that a result shows, just before that
+    result is given, and the name by which the result knows it.
+    """
 
     def __init__(
         self,
@@ -26,7 +33,9 @@ class Batch:
         trials: int,
         on_result: Callable[[Measurement, Result], None],
         catalog: Catalog | None = None,
+        on_trace: Callable[[str, Trace], None] | None = None,
     ) -> None:
+        self._on_trace = on_trace
         self._pool, self._trials, self._on_result, self._catalog = pool, trials, on_result, catalog
         self._by_build: dict[Build, list[Measurement]] = {}
 
@@ -34,6 +43,8 @@ class Batch:
         # Once, before the workers fork, and a missing tmux is then one message and not one for each case.
         this_machine()
         import_module("tuilab.terminal.masking")
+        if self._on_trace:
+            import_module("tuilab.results.film")
         for measurement in measurements:
             # Read now: a file of helpers may be edited while the run goes on.
             measurement.scenario.code(measurement.case)
@@ -67,14 +78,24 @@ class Batch:
         # Compiled once, before the workers fork.
         _ = build.adapter.rules
         for measurement in self._by_build[build]:
-            self._add_trials(measurement, [], max(self._trials, measurement.case.race))
+            self._add_trials(measurement, [], {}, max(self._trials, measurement.case.race))
 
-    def _add_trials(self, measurement: Measurement, trials: list[Result], count: int) -> None:
+    def _add_trials(
+        self, measurement: Measurement, trials: list[Result], traces: dict[str, Trace], count: int
+    ) -> None:
         """Until there are `count` in all."""
         scenario, case, adapter = measurement.scenario, measurement.case, measurement.build.adapter
 
-        def ended(answer: Result | TuilabError) -> None:
-            trials.append(answer if isinstance(answer, Result) else measurement.error(answer))
+        def work() -> tuple[Result, Trace | None]:
+            return trace_case(measurement) if self._on_trace else (run_case(measurement), None)
+
+        def ended(answer: tuple[Result, Trace | None] | TuilabError) -> None:
+            trial, trace = answer if isinstance(answer, tuple) else (measurement.error(answer), None)
+            if trace:
+                # A passing name, which tells afterwards which of the trials was chosen.
+                traces[name := f"trial {len(trials)}"] = trace
+                trial = replace(trial, trace=name)
+            trials.append(trial)
             if len(trials) < count:
                 return
             result = combine_trials(
@@ -82,13 +103,16 @@ class Batch:
             )
             baseline = self._catalog.baseline(scenario, result.key, result) if self._catalog else None
             if (wanted := trials_wanted(result, baseline)) > count:
-                self._add_trials(measurement, trials, wanted)
-            else:
-                self._on_result(measurement, result)
+                self._add_trials(measurement, trials, traces, wanted)
+                return
+            if self._on_trace and result.trace:
+                self._on_trace(name := trace_name(result), traces[result.trace])
+                result = replace(result, trace=name)
+            self._on_result(measurement, result)
 
         label = f"{scenario.fact.number} {case.id}"
         task = Task(
-            partial(run_case, measurement),
+            work,
             ended,
             case.time_limit,
             label,
@@ -139,13 +163,16 @@ def run_into(
         writer.add(result)
         on_result(result, False)
 
+    def keep_trace(name: str, trace: Trace) -> None:
+        store.write(trace.files(store.root / name))
+
     def longest_first(measurement: Measurement) -> float:
         baseline = baselines[measurement.key]
         return -baseline.seconds if baseline else 0.0
 
     remaining = sorted((one for one in measurements if one.key not in results), key=longest_first)
     try:
-        Batch(pool, trials, finished, catalog).run(remaining)
+        Batch(pool, trials, finished, catalog, keep_trace).run(remaining)
     finally:
         writer.flush()
     return [results[one.key] for one in measurements]

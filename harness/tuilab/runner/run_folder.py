@@ -16,6 +16,7 @@ from tuilab.files import can_write_in, is_current, leftovers, write_files
 from tuilab.places import LAB_FILE, cache_folder
 from tuilab.results.generated import checksum, is_untouched, noted_in_book, noted_in_list
 from tuilab.results.store import Store
+from tuilab.results.trace import TRACES
 from tuilab.runner.case import Measurement
 
 RUNS_KEPT = 30
@@ -48,7 +49,10 @@ class RunFolder(Store):
         """An exploration's cells are scenarios, which the run that takes its place may be running."""
         paths = {path for path, _ in self._written if cells or path.parent != self.root / CELLS}
         gone = [path for path in paths if is_untouched(path, self._written)]
-        for path in (*gone, *leftovers(self.root / "facts"), *leftovers(self.root / "screens")):
+        for path in (
+            *gone,
+            *(one for name in ("facts", "screens", TRACES) for one in leftovers(self.root / name)),
+        ):
             path.unlink(missing_ok=True)
         folders = {folder for path in paths for folder in path.parents if self.root in folder.parents}
         for folder in sorted(folders, reverse=True):

@@ -25,6 +25,7 @@ from tuilab.session.truth import JointTruth, Truth
 from tuilab.session.truth_watcher import MARK, TruthWatcher
 from tuilab.session.waiting import look_until, settle, settle_after_start
 from tuilab.terminal.enclosure import Enclosure
+from tuilab.terminal.tape import Tape
 
 T = TypeVar("T")
 
@@ -82,6 +83,8 @@ class Session:
             self.enclosure.home / f".tuilab-hooks{f'-{self.adapter.name}' if beside else ''}",
             hooks.events if hooks else {},
         )
+        self.tapes: list[Tape] = []
+        """The output of each terminal, for the trace."""
         self._records_read = 0
         self._reading = threading.Lock()
         self._prepared = False

@@ -27,6 +27,7 @@ from tuilab.stage.door import Door, Knock
 from tuilab.stage.search_path import SearchPath, write_program
 from tuilab.stage.staged_agent import Seat, StagedAgent
 from tuilab.states.reading import State
+from tuilab.terminal.tape import TapedTerminal
 from tuilab.terminal.terminal import Terminal
 
 __tracebackhide__ = True
@@ -104,7 +105,8 @@ class Stage:
         options.setdefault("timeout", self._session.adapter.timeout)
         # With the TMUX of the lab's own server, the program's `tmux` would go there.
         environment = {"TMUX": None, "TMUX_PANE": None, **self.environment, **(env or {})}
-        terminal = Terminal(command, env=environment, enclosure=self._sandbox, **options)
+        terminal = TapedTerminal(command, env=environment, enclosure=self._sandbox, **options)
+        self._session.tapes.append(terminal.tape)
         self._note("spawn", command)
         return terminal
 

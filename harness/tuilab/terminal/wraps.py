@@ -58,6 +58,11 @@ def text_at(positions: list[int], plain: str) -> str:
     return "".join([" " if position == GAP else plain[position] for position in positions])
 
 
+def may_run_on(row: str, columns: int) -> bool:
+    content = row.rstrip(MARGIN)
+    return bool(content) and width_of(content) >= columns - WIDEST_MARGIN
+
+
 def readings(plain: str, columns: int | None) -> Iterator[list[int]]:
     """Orders in which to read the characters: row by row, and with wrapped rows joined."""
     rows = plain.split("\n")
@@ -70,7 +75,7 @@ def readings(plain: str, columns: int | None) -> Iterator[list[int]]:
         by_row += [*range(start, start + len(row.rstrip(" "))), *newline]
         first = len(row) - len(row.lstrip(MARGIN)) if continued else 0
         content = row.rstrip(MARGIN)
-        continued = bool(content) and width_of(content) >= edge - WIDEST_MARGIN
+        continued = may_run_on(row, edge)
         if continued:
             joined += [*range(start + first, start + len(content)), GAP]
         else:
