@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from tuilab.report import phrases
-from tuilab.report.markdown import paragraphs, phrase, table
+from tuilab.report.markdown import code, paragraphs, phrase, table
+from tuilab.report.terminals import elsewhere
 from tuilab.results.result import Result
 from tuilab.results.steps import Step
 from tuilab.results.store import Entry
@@ -12,7 +13,8 @@ from tuilab.states.reading import describe_state
 
 LEGEND = (
     "A cell gives the state afterwards, and what was observed. "
-    "Where most agents agree, the others are in **bold**."
+    "Where most agents agree, the others are in **bold**. "
+    "Another terminal than `tmux` is named only where an agent differs in it."
 )
 _WIDEST_TABLE = 5
 
@@ -26,13 +28,15 @@ class Reaction:
     shown_by: list[tuple[Result, Step]] = field(default_factory=list)
     is_odd: bool = False
     """More than half of the agents share another."""
+    terminal: str = ""
+    """Set if it is what one agent does in that terminal, and not in the default."""
 
     def __str__(self) -> str:
         return "; ".join(filter(None, [self.state, self.observed]))
 
 
 AgentTable = dict[str, list[Reaction]]
-"""By the step's name, the commonest first."""
+"""By the step's name, the commonest first, and those of other terminals last."""
 
 
 def agent_tables(entry: Entry) -> dict[str, AgentTable]:
@@ -44,21 +48,42 @@ def agent_tables(entry: Entry) -> dict[str, AgentTable]:
     for result in results:
         for step in (step for step in result.steps if step.table):
             found.setdefault(step.table, {}).setdefault(step.name, {})[result.agent] = result, step
-    return {
+    tables = {
         title: {name: _reactions(by_agent, otherwise) for name, by_agent in steps.items()}
         for title, steps in found.items()
     }
+    for one in elsewhere(entry):
+        for usual, other in (pair for pair in one.differing if pair[0] in results):
+            for step, reaction in _reactions_elsewhere(usual, other, otherwise):
+                tables[step.table][step.name].append(reaction)
+    return tables
+
+
+def _reactions_elsewhere(
+    usual: Result, other: Result, otherwise: Mapping[str, str]
+) -> Iterator[tuple[Step, Reaction]]:
+    theirs = {step.name: step for step in other.steps}
+    for step in (step for step in usual.steps if step.table and step.name in theirs):
+        words = _words(other, theirs[step.name], otherwise)
+        if other.failure and other.failure.step == step.name:
+            words = words[0], phrases.why_phrase(other)
+        if words != _words(usual, step, otherwise):
+            yield step, Reaction(*words, [(other, theirs[step.name])], terminal=other.terminal)
+
+
+def _words(result: Result, step: Step, otherwise: Mapping[str, str]) -> tuple[str, str]:
+    observed = phrases.observed_phrases(step.observed, otherwise)
+    if step is result.steps[-1]:
+        observed += phrases.rate_phrases(result)
+    killed = (step.exit_status or 0) < 0
+    state = phrases.tui_phrase(step) if killed else phrase(describe_state(step.state, step.kind))
+    return state, "; ".join(observed)
 
 
 def _reactions(by_agent: Mapping[str, tuple[Result, Step]], otherwise: Mapping[str, str]) -> list[Reaction]:
     reactions: dict[tuple[str, str], Reaction] = {}
     for result, step in by_agent.values():
-        observed = phrases.observed_phrases(step.observed, otherwise)
-        if step is result.steps[-1]:
-            observed += phrases.rate_phrases(result)
-        killed = (step.exit_status or 0) < 0
-        state = phrases.tui_phrase(step) if killed else phrase(describe_state(step.state, step.kind))
-        words = state, "; ".join(observed)
+        words = _words(result, step, otherwise)
         reactions.setdefault(words, Reaction(*words)).shown_by.append((result, step))
     usual, *others = sorted(reactions.values(), key=lambda one: -len(one.shown_by))
     for reaction in others:
@@ -76,15 +101,17 @@ def as_markdown(entry: Entry) -> str:
 
 def _tables(title: str, steps: AgentTable, agents: Mapping[str, str]) -> Iterator[str]:
     texts = {
-        (result.agent, name): f"**{reaction}**" if reaction.is_odd else str(reaction)
+        (result.agent, reaction.terminal, name): f"**{reaction}**" if reaction.is_odd else str(reaction)
         for name, reactions in steps.items()
         for reaction in reactions
         for result, _ in reaction.shown_by
     }
     for start in range(0, len(steps), _WIDEST_TABLE):
         names = list(steps)[start : start + _WIDEST_TABLE]
-        rows = (
-            [build, *(texts.get((agent, name), "not measured") for name in names)]
-            for agent, build in agents.items()
-        )
+        rows = []
+        for agent, build in agents.items():
+            rows.append([build, *(texts.get((agent, "", name), "not measured") for name in names)])
+            for terminal in sorted({key[1] for key in texts if key[0] == agent and key[2] in names} - {""}):
+                cells = (texts.get((agent, terminal, name), "") for name in names)
+                rows.append([f"{build} in {code(terminal)}", *cells])
         yield table([phrase(title), *map(phrase, names)], rows)

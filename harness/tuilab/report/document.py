@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping, Sequence
 from itertools import pairwise
 
 from tuilab.errors import UsageError
-from tuilab.report import agent_tables
+from tuilab.report import agent_tables, terminals
 from tuilab.report.changes import changes
 from tuilab.report.conditions import conditions
 from tuilab.report.findings import findings
@@ -70,14 +70,15 @@ class Documents:
         return pages | {"README.md": self.index(with_agents=bool(agents))}
 
     def fact(self, entry: Entry) -> str:
-        text = entry.text
+        text, usual = entry.text, terminals.without_them(entry)
         sections = {
-            "Measured": paragraphs(conditions(entry), self.prose(text, text.method)),
+            "Measured": paragraphs(conditions(usual), self.prose(text, text.method)),
             "What was measured": findings(entry, lambda claim: self.prose(text, claim)),
-            "Releases": _releases(entry.by_series()),
+            "Other terminals": terminals.as_markdown(entry),
+            "Releases": _releases(usual.by_series()),
             "Mechanism": self.prose(text, text.mechanism),
             "Incident": self.prose(text, text.incident),
-            "Screens": _screens(entry),
+            "Screens": _screens(usual),
             "Not measured": bullets([*(self.prose(text, item) for item in text.not_measured), *_gaps(entry)]),
         }
         body = (paragraphs(f"## {name}", content) for name, content in sections.items() if content)
