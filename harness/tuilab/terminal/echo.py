@@ -1,20 +1,33 @@
 """Tells a program's answer from the echo of what was typed."""
 
+import inspect
 import re
+import warnings
 from collections import Counter, deque
+from pathlib import Path
 
 from tuilab.terminal.screen import Screen
 
 MOST_LINES = 50
 LONGEST_LINE = 2000
-ECHO_ADVICE = (
-    "only the echo of what was typed shows this text. "
-    "Wait for something that the program's answer alone has, or pass echo=True"
-)
 
 
 class EchoWarning(UserWarning):
     """A wait was met by the echo of what was typed, and would have passed had the program done nothing."""
+
+
+def warn_of_echo() -> None:
+    """Names the first caller outside tuilab. The text is left out, since it may be private."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_back and frame.f_globals.get("__name__", "").startswith("tuilab."):
+        frame, level = frame.f_back, level + 1
+    place = f"{Path(frame.f_code.co_filename).name}:{frame.f_lineno}" if frame else "this check"
+    warnings.warn(
+        f"only the echo of what was typed shows the text that {place} waits for. "
+        "Wait for something that the program's answer alone has, or pass echo=True",
+        EchoWarning,
+        stacklevel=level,
+    )
 
 
 class Echoes:

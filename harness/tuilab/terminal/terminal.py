@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import time
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import Self, TypeVar
@@ -12,7 +11,7 @@ from typing import Self, TypeVar
 from tuilab.errors import ExpectationFailed, ProgramExited, TuilabError, UsageError, WaitTimedOut
 from tuilab.sandbox.command import Word
 from tuilab.terminal import mouse
-from tuilab.terminal.echo import ECHO_ADVICE, Echoes, EchoWarning
+from tuilab.terminal.echo import Echoes, warn_of_echo
 from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.keys import Key, parse
 from tuilab.terminal.kinds import DEFAULT_TERMINAL, ENVIRONMENTS, checked_terminal
@@ -378,8 +377,7 @@ class Terminal:
             lambda screen: nearest_row(text, screen),
         )
         if not echo and self._echoes.explain(pattern, self._window.screen):
-            # The text is left out, since it may be private. The warning names the caller's line.
-            warnings.warn(EchoWarning(ECHO_ADVICE), stacklevel=2)
+            warn_of_echo()
         return match
 
     def expect_gone(self, text: Text, timeout: float | None = None) -> None:
