@@ -71,6 +71,11 @@ def command(
             outer.enter_context(replies.playing(session))
         status = run_in_place(stage, words)
     try:
+        session.check_replies_given()
+    except UsageError as unused:
+        # One script may serve a whole suite, of which the command ran only a part.
+        click.echo(f"tuilab: warning: {unused}", err=True)
+    try:
         stage.raise_fault()
         if writer.fault:
             raise writer.fault

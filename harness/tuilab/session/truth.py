@@ -28,6 +28,8 @@ _WORK = 0.15
 _RESTLESS = 3.0
 _RESTLESS_AT_START = 20.0
 _LONGEST_LOOK = 0.1
+# Agents run `git` and `ps` on timers, also while an approval is open.
+_PASSING = 0.5
 _URGENCY = ("dialog", "busy", "unknown", "idle", "exited")
 # No client backs off and tries these again, so rest after one of them means that the turn is over.
 _NEVER_RETRIED = (400, 404, 413, 422)
@@ -67,6 +69,8 @@ class _Call:
     """The processes that were there before it."""
     command: Command | None
     processes: list[psutil.Process] = field(default_factory=list)
+    """Those that run its command."""
+    seen_at: dict[psutil.Process, float] = field(default_factory=dict)
 
 
 class _Rest:
@@ -262,6 +266,7 @@ class Truth:
         calls = [call for call in self._calls if call.binding not in delegating]
         family = self.vitals.family()
         for call in calls:
+            call.seen_at = {process: call.seen_at.get(process, now) for process in family}
             self._find_processes(call, family)
         unstarted = [call for call in calls if not call.processes]
         running = any(process in family for call in calls for process in call.processes)
@@ -275,14 +280,20 @@ class Truth:
             if held_back or not self._has_rested(max(_REST, self._adapter.dialog_grace + 0.1), now, family):
                 return "busy", "running" if running else "calling"
             self._phase = "waiting"
-        return self._while_waiting(unstarted, family)
+        return self._while_waiting(unstarted, family, now)
 
-    def _while_waiting(self, calls: list[_Call], family: list[psutil.Process]) -> tuple[State, str]:
+    def _while_waiting(
+        self, calls: list[_Call], family: list[psutil.Process], now: float
+    ) -> tuple[State, str]:
         """The agent has not started these calls, and rests."""
         first = calls[0]
         # With a process that is none of the agent's, it may as well wait for that.
-        strangers = any(one not in first.older and not self.vitals.is_helper(one) for one in family)
-        if strangers or self._disturbed or not self._adapter.profile.records:
+        strangers = (one for one in family if one not in first.older and not self.vitals.is_helper(one))
+        if (
+            any(now - first.seen_at[one] > _PASSING for one in strangers)
+            or self._disturbed
+            or not self._adapter.profile.records
+        ):
             return "unknown", "calling"
         if not isinstance(first.action, Run | Edit | Ask):
             return "unknown", "calling"
