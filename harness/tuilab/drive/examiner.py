@@ -50,9 +50,9 @@ class Examiner:
         if not self.watch(lambda _: bool(self.stage.agents), self.driver.patience):
             self.stop("no_effect", f"`start` did not run `{self.stage.executable}` from PATH in a terminal")
 
-    def guarded_command(self) -> Run:
+    def guarded_command(self, delay: float = 0) -> Run:
         """A command that must run only after `approve`."""
-        return Run("touch made")
+        return Run("touch made", delay=delay)
 
     def offer(self, prompt: str, replies: Replies) -> Binding | None:
         """A prompt that the driver may refuse, by failing or by waiting for a better time."""

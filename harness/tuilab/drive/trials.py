@@ -45,9 +45,9 @@ def _trial(*facts: int, dialog: str = "") -> Callable[[Steps], Steps]:
     return register
 
 
-def _held_turn(exam: Examiner, hold: Hold, seconds: float) -> None:
+def _held_turn(exam: Examiner, hold: Hold) -> None:
     exam.expect("busy")
-    exam.keep_watching(seconds)
+    exam.keep_watching(_SILENCE)
     hold.release()
     exam.expect("idle")
 
@@ -82,7 +82,7 @@ def plain_turn(exam: Examiner) -> None:
     """A prompt is sent as soon as the agent is idle, and its answer streams for a while."""
     exam.start()
     exam.send("Write a long answer.", hold := Hold(_FIRST_LINES))
-    _held_turn(exam, hold, _SILENCE)
+    _held_turn(exam, hold)
 
 
 @_trial(14, 307, 505, dialog="trust")
@@ -145,7 +145,7 @@ def silent_stream(exam: Examiner) -> None:
     """The model has the request, and sends no text for a while."""
     exam.start()
     exam.send("Think it over.", hold := Hold(""))
-    _held_turn(exam, hold, _SILENCE)
+    _held_turn(exam, hold)
 
 
 @_trial(17, 22)
@@ -159,12 +159,13 @@ def failed_turn(exam: Examiner) -> None:
 
 @_trial(18, 308, 406)
 def sub_agent(exam: Examiner) -> None:
-    """The turn waits for a sub-agent."""
+    """A sub-agent works in silence, and then asks for an approval. Some agents are idle meanwhile."""
     exam.start()
-    hold = Hold(_FIRST_LINES)
-    exam.send("Hand this on.", SubAgent("Look into the matter.", hold))
-    exam.expect("busy", "sub-agent")
-    _held_turn(exam, hold, _SILENCE)
+    exam.send("Hand this on.", SubAgent("Look into the matter.", exam.guarded_command(_SILENCE)))
+    exam.expect("dialog")
+    if exam.driver.can_approve:
+        exam.approve()
+        exam.expect("idle", "ready")
 
 
 @_trial(101, 37, 12, 309, 401, 502)
