@@ -32,6 +32,11 @@ def test_an_interrupted_prompt_that_travels_with_the_next_is_not_new():
     assert arrivals((True, "Go."), (True, "Go.", "Next.")) == [Prompt("Go."), Prompt("Next.")]
 
 
+def test_nor_is_a_failed_one_whose_retry_had_more_messages():
+    requests = (True, "Go."), (False, "<a/>", "<b/>", "<c/>", "Go."), (True, "Go.", "Next.")
+    assert arrivals(*requests) == [Prompt("Go."), Prompt("Next.")]
+
+
 def test_one_that_the_agent_forgot_and_was_sent_again_is_new():
     assert arrivals((True, "Go."), (True, "Go.")) == [Prompt("Go.")] * 2
 

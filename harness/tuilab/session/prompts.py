@@ -1,7 +1,7 @@
 """Which prompts a request newly brings to the model. Only the script's own text is kept."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -26,23 +26,23 @@ class PromptCounter:
 
     def __init__(self) -> None:
         self._answers = -1
-        self._length = 0
         self._found: Counter[Prompt] = Counter()
 
-    def new_in(self, messages: Sequence[Message], scripted: Iterable[str], was_idle: bool) -> list[Prompt]:
+    def new_in(self, messages: Sequence[Message], scripted: Sequence[str], was_idle: bool) -> list[Prompt]:
         answered_up_to = max((i for i, m in enumerate(messages) if m.role == "assistant"), default=-1)
-        tail = messages[answered_up_to + 1 :]
-        found = Counter(_prompts_in([squeezed(m.text) for m in tail if m.role == "user"], scripted))
+        texts = [squeezed(one.text) for one in messages[answered_up_to + 1 :] if one.role == "user"]
+        found = Counter(_prompts_in(texts, scripted))
         # What got no answer comes again: in a retry, and before the prompt that follows an interrupt.
-        comes_again = answered_up_to == self._answers and (len(tail) > self._length or not was_idle)
-        new = found - self._found if comes_again else found
-        self._answers, self._length, self._found = answered_up_to, len(tail), found
-        if not new and was_idle and any(message.role == "user" for message in tail):
+        # Some agents forget it instead, and then it can only have been sent anew.
+        is_sent_anew = was_idle and found == self._found and bool(_prompts_in(texts[-1:], scripted))
+        new = found - self._found if answered_up_to == self._answers and not is_sent_anew else found
+        self._answers, self._found = answered_up_to, found
+        if not new and was_idle and texts:
             return [Prompt("", "unscripted")]
         return list(new.elements())
 
 
-def _prompts_in(texts: list[str], scripted: Iterable[str]) -> list[Prompt]:
+def _prompts_in(texts: list[str], scripted: Sequence[str]) -> list[Prompt]:
     # The longest first, and taken out, so that a prompt inside another does not count as sent.
     prompts = sorted(set(scripted), key=len, reverse=True)
     found = []
