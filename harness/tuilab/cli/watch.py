@@ -49,6 +49,11 @@ def command(
     with _display(watcher, as_json) as show:
         for news in watcher.news(timeout):
             show(news)
+            if "idle" in until and not uncertain:
+                for one in (one for one in news if one.state == "idle" and not one.certain):
+                    click.echo(
+                        f"tuilab: {one.pane} looks idle, but only --uncertain takes that for proof", err=True
+                    )
             if not (watcher.readings or news):
                 click.echo(
                     "tuilab: no agent runs there yet; behind ssh or a container, give --agent", err=True

@@ -6,14 +6,12 @@ from pathlib import Path
 
 import msgspec
 
-from tuilab.agents.build import Build
+from tuilab.agents.build import Build, named_build
 from tuilab.agents.registry import adapter_for, split_agent
 from tuilab.errors import UsageError
 from tuilab.files import write_files
 from tuilab.install.releases import select_releases
-from tuilab.places import BUILT_IN
-from tuilab.runner.catalog import Catalog
-from tuilab.runner.plan import Planner
+from tuilab.places import BUILT_IN, find_lab
 from tuilab.scoring.frames import Recording
 from tuilab.scoring.scenes import record
 from tuilab.scoring.variations import Variation, variations
@@ -25,14 +23,14 @@ def builds_of(arguments: Sequence[str], binary: Path | None) -> list[Build]:
     """Each argument is `NAME` or `NAME@RELEASES`."""
     if binary and len(arguments) > 1:
         raise UsageError("--bin is a build of one agent")
-    catalog, builds = Catalog(), []
+    builds = []
     for argument in arguments:
         name, at, releases = split_agent(argument)
         if at and not binary:
-            adapter = adapter_for(name, catalog.root)
+            adapter = adapter_for(name, find_lab(Path.cwd()))
             builds += [Build(adapter, release) for release in select_releases(adapter, releases)]
         else:
-            builds.append(Planner(catalog, [argument], binary).only_build())
+            builds.append(named_build(argument, binary))
     return builds
 
 

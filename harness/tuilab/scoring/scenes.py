@@ -18,6 +18,7 @@ _SCENE_SECONDS = 0.4
 _DRAFT = "a draft"
 _TOKENS_PER_SECOND = 100
 _ANSWERS = 3
+_LIGHT_TERMINAL = {"window-style": "fg=#202020,bg=#ffffff"}
 
 
 def record(build: Build, variation: Variation, known_screens: Sequence[str]) -> Recording:
@@ -42,9 +43,13 @@ class _Scenes:
         self._chance = random.Random(variation.seed)
         self._prompts = 0
         launch = variation.launch
+        # The other terminals do not tell their colours, or have no options.
+        is_light = variation.terminal == "tmux" and variation.chosen.get("theme") == "light"
         self._tui = lab.launch(
             *launch.flags,
             size=variation.size,
+            terminal=variation.terminal,
+            tmux_options=_LIGHT_TERMINAL if is_light else None,
             settings=launch.settings,
             files=launch.files,
             env=launch.env,

@@ -11,7 +11,7 @@ import msgspec
 from tuilab.agents.adapter import Adapter
 from tuilab.agents.settings import merged
 from tuilab.files import read_toml
-from tuilab.terminal.kinds import DEFAULT_TERMINAL
+from tuilab.terminal.kinds import TERMINALS
 
 LAYOUTS_FILE = "layouts.toml"
 DEFAULT = "default"
@@ -50,7 +50,7 @@ def variations(adapter: Adapter, releases: Sequence[str], seed: int) -> list[Var
     """Those that bring the most new pairs come first."""
     chance = random.Random(f"{adapter.name} {seed}")
     settings = {"colours": _COLOURS} | _layouts(adapter.path.with_name(LAYOUTS_FILE))
-    factors = [releases, [DEFAULT_TERMINAL], list(_SIZES), *([DEFAULT, *one] for one in settings.values())]
+    factors = [releases, TERMINALS, list(_SIZES), *([DEFAULT, *one] for one in settings.values())]
     drawn = []
     for release, terminal, size, *values in pairwise(factors, chance):
         chosen = {name: value for name, value in zip(settings, values, strict=True) if value != DEFAULT}

@@ -1,4 +1,4 @@
-"""Screen rules as they are written in TOML. docs/classifier.md describes each key."""
+"""Screen rules as they are written in TOML. docs/rules.md describes each key."""
 
 import re
 from typing import Annotated
