@@ -75,3 +75,39 @@ def test_a_dialog_is_not_idle_while_its_last_rows_are_still_to_be_drawn(sample):
     own_rows = len(read(sample, "\n".join(rows)).rows)
     for missing in range(1, min(own_rows, 3)):
         assert read(sample, "\n".join(rows[:-missing])).state != "idle"
+
+
+DETAILS = {
+    "claude/sub-agent-works-v2-1-358": ["work in the background"],
+    "claude/background-v2-1-358": ["work in the background"],
+    "claude/logged-out-v2-1-358": ["problem: login"],
+    "claude/logged-out-v2-1-319": ["problem: login"],
+    "claude/retrying-v2-1-358": [],
+    "claude/draft-v2-1-358": ["draft: 'an unsent draft'"],
+    "codex/background-v0-177-4": ["work in the background"],
+    "codex/rate-limit-v0-164-0": ["problem: limit"],
+    "codex/server-error-v0-164-0": ["problem: error"],
+    "codex/detached-v0-177-4": [],
+    "codex/draft-v0-150-0": ["draft: 'a typed prompt'"],
+    "gemini/tasks-idle-v0-72-0": ["work in the background"],
+    "gemini/256-colours-idle-v0-72-0": [],
+    "gemini/draft-v0-72-0": ["draft: 'Say hello.'"],
+    "opencode/start-v1-19-5": [],
+    "opencode/interrupted-with-draft-v1-19-5": ["draft: 'an unsent draft'"],
+}
+
+
+@pytest.mark.parametrize(("name", "details"), DETAILS.items())
+def test_background_problem_and_draft(name, details):
+    sample = next(sample for sample in SAMPLES if sample.name == name)
+    assert [read(sample, sample.capture(ansi=ansi)).details for ansi in (False, True)] == [details] * 2
+
+
+@pytest.mark.parametrize("agent", sorted({sample.label.agent for sample in SAMPLES}))
+def test_a_title_at_rest_never_makes_a_turn_certainly_idle(agent):
+    own = [sample for sample in SAMPLES if sample.label.agent == agent]
+    title = next((sample.label.title for sample in own if sample.label.state == "idle"), "")
+    for sample in (sample for sample in own if sample.label.state == "busy"):
+        for ansi in (False, True):
+            reading = classify(sample.capture(ansi=ansi), agent=agent, title=title)
+            assert reading.state != "idle" or not reading.certain, sample.name
