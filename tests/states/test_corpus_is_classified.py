@@ -107,7 +107,8 @@ def test_background_problem_and_draft(name, details):
 def test_a_title_at_rest_never_makes_a_turn_certainly_idle(agent):
     own = [sample for sample in SAMPLES if sample.label.agent == agent]
     title = next((sample.label.title for sample in own if sample.label.state == "idle"), "")
-    for sample in (sample for sample in own if sample.label.state == "busy"):
+    # The wait for an MCP server at start-up is busy, but no turn.
+    for sample in (one for one in own if one.label.state == "busy" and "starting-server" not in one.name):
         for ansi in (False, True):
             reading = classify(sample.capture(ansi=ansi), agent=agent, title=title)
             assert reading.state != "idle" or not reading.certain, sample.name

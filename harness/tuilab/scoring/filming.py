@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from itertools import zip_longest
 from pathlib import Path
 
 import msgspec
@@ -35,12 +36,13 @@ def builds_of(arguments: Sequence[str], binary: Path | None) -> list[Build]:
 
 
 def plan_sessions(builds: Sequence[Build], seed: int, most: int | None) -> list[Session]:
-    """`most` is for each agent."""
-    sessions = []
+    """`most` is for each agent. The agents take turns, so that a run that is cut short has some of each."""
+    by_agent = []
     for adapter in {build.adapter.name: build.adapter for build in builds}.values():
         releases = {build.release: build for build in builds if build.adapter.name == adapter.name}
-        sessions += [(releases[one.release], one) for one in variations(adapter, list(releases), seed)[:most]]
-    return sessions
+        drawn = variations(adapter, list(releases), seed)[:most]
+        by_agent.append([(releases[one.release], one) for one in drawn])
+    return [session for turn in zip_longest(*by_agent) for session in turn if session]
 
 
 def record_sessions(sessions: Sequence[Session], jobs: int, out: Path | None) -> Iterator[Recording]:
