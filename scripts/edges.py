@@ -18,7 +18,17 @@ from tuilab.terminal.tmux import OLDEST as OLDEST_TMUX
 ROOT = Path(__file__).resolve().parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 # Development tools that need newer libraries than tuilab does, or test nothing that an edge could change.
-LEFT_OUT = ("anthropic", "google-genai", "hatchling", "import-linter", "mypy", "openai", "playwright", "ruff")
+LEFT_OUT = (
+    "anthropic",
+    "google-genai",
+    "hatchling",
+    "import-linter",
+    "mypy",
+    "openai",
+    "playwright",
+    "ruff",
+    "textual",
+)
 TESTS_LEFT_OUT = ("package/test_package_install.py", "model/test_model_sdks.py", "site/test_site_browser.py")
 
 
