@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 from samples import result, step
 
-from tuilab.report import phrases
+from tuilab.report import outcomes, phrases, step_phrases
 from tuilab.report.document import Documents
 from tuilab.results.result import Failure
 from tuilab.results.steps import Act
@@ -15,7 +15,7 @@ PATTERN_OR_ESCAPE = re.compile(r"\\.|\(\?[a-z:=!<P]|\S\|\S|\[\^|\[[A-Za-z]{2}\]|
 
 
 def said(*acts, otherwise=None, **fields):
-    return phrases.step_sentences(step(events=list(acts), **fields), otherwise or {})
+    return step_phrases.step_sentences(step(events=list(acts), **fields), otherwise or {})
 
 
 def test_no_generated_line_of_the_book_holds_a_pattern_or_an_escape():
@@ -105,4 +105,4 @@ def test_the_mouse_names_its_target_unless_that_is_a_pattern():
 
 def test_a_failure_is_quoted_without_its_pattern():
     failed = result("fails", failure=Failure(r"expected text matching /\d+/ within 5 s"))
-    assert phrases.why_phrase(failed) == "`expected text that fits its pattern within 5 s`"
+    assert outcomes.why_phrase(failed) == "`expected text that fits its pattern within 5 s`"

@@ -4,7 +4,7 @@ import re
 
 from tuilab.explore.attempt import NUMBER, Attempt, Place
 from tuilab.explore.explorer import Exploration
-from tuilab.report import phrases
+from tuilab.report import outcomes, step_phrases
 from tuilab.report.markdown import code, paragraphs, phrase, table
 from tuilab.results.result import CaseText, FactText, Result
 from tuilab.results.store import Store
@@ -62,18 +62,18 @@ def _table(found: Exploration, place: Place) -> str:
             continue
         link = f"[{code(move_title(found, attempt))}](cells/{attempt.slug}.py)"
         if not result.claims_hold:
-            rows.append([link, phrases.outcome_phrase(result), "", "", ""])
+            rows.append([link, outcomes.outcome_phrase(result), "", "", ""])
             continue
         step = result.steps[-1]
-        seen = phrases.observed_phrases(
+        seen = step_phrases.observed_phrases(
             {name: value for name, value in step.observed.items() if value != []}, result.otherwise
         )
         rows.append(
             [
                 link,
-                phrases.screen_phrase(step),
-                phrases.records_phrase(step),
-                phrases.tui_phrase(step),
+                step_phrases.screen_phrase(step),
+                step_phrases.records_phrase(step),
+                step_phrases.tui_phrase(step),
                 "; ".join(seen),
             ]
         )

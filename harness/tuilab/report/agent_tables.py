@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from tuilab.report import phrases
+from tuilab.report import outcomes, step_phrases
 from tuilab.report.markdown import code, paragraphs, phrase, table
 from tuilab.report.terminals import elsewhere
 from tuilab.results.result import Result
@@ -66,17 +66,17 @@ def _reactions_elsewhere(
     for step in (step for step in usual.steps if step.table and step.name in theirs):
         words = _words(other, theirs[step.name], otherwise)
         if other.failure and other.failure.step == step.name:
-            words = words[0], phrases.why_phrase(other)
+            words = words[0], outcomes.why_phrase(other)
         if words != _words(usual, step, otherwise):
             yield step, Reaction(*words, [(other, theirs[step.name])], terminal=other.terminal)
 
 
 def _words(result: Result, step: Step, otherwise: Mapping[str, str]) -> tuple[str, str]:
-    observed = phrases.observed_phrases(step.observed, otherwise)
+    observed = step_phrases.observed_phrases(step.observed, otherwise)
     if step is result.steps[-1]:
-        observed += phrases.rate_phrases(result)
+        observed += outcomes.rate_phrases(result)
     killed = (step.exit_status or 0) < 0
-    state = phrases.tui_phrase(step) if killed else phrase(describe_state(step.state, step.kind))
+    state = step_phrases.tui_phrase(step) if killed else phrase(describe_state(step.state, step.kind))
     return state, "; ".join(observed)
 
 
@@ -93,7 +93,7 @@ def _reactions(by_agent: Mapping[str, tuple[Result, Step]], otherwise: Mapping[s
 
 def as_markdown(entry: Entry) -> str:
     """An agent to a row, since there are more of them than fit across a page."""
-    agents = {agent: phrases.build_name(results[0]) for agent, results in entry.newest().items()}
+    agents = {agent: outcomes.build_name(results[0]) for agent, results in entry.newest().items()}
     return paragraphs(
         *(part for title, steps in agent_tables(entry).items() for part in _tables(title, steps, agents))
     )

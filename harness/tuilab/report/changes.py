@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from tuilab.report import phrases
+from tuilab.report import outcomes, phrases, step_phrases
 from tuilab.report.dialogs import option_changes, options_of, reading_of
 from tuilab.report.markdown import code, in_words, phrase, quote, value
 from tuilab.report.rewordings import rewording, rewordings
@@ -134,9 +134,9 @@ def _outcome(_: Difference, old: Result, new: Result) -> Iterator[Change]:
 def _failing(result: Result, is_: str, fails: str) -> str:
     """With the claim that failed."""
     if not (failure := result.failure) or result.outcome not in ("fails", "known-fault"):
-        return f"{is_} {result.outcome}: {phrases.why_phrase(result)}"
+        return f"{is_} {result.outcome}: {outcomes.why_phrase(result)}"
     where = f" at “{phrase(failure.step)}”" * bool(failure.step)
-    return f"{fails}{where}: {phrases.failure_phrase(failure)}"
+    return f"{fails}{where}: {outcomes.failure_phrase(failure)}"
 
 
 def _state(difference: Difference, old: Result, new: Result) -> Iterator[Change]:
@@ -190,7 +190,7 @@ def _records(difference: Difference, _: Result, new: Result) -> Iterator[Change]
     was, now = (
         Counter(names.split(", ")) - Counter(["none"]) for names in (difference.before, difference.after)
     )
-    added, dropped = (phrases.record_names(more.elements()) for more in (now - was, was - now))
+    added, dropped = (step_phrases.record_names(more.elements()) for more in (now - was, was - now))
     clauses = [f"now adds {added}" * bool(added), f"no longer adds {dropped}" * bool(dropped)]
     what = in_words(list(filter(None, clauses))) or "adds its records in another order"
     yield Change("records", f"{_step(difference.where, new)} {what}", key=f"records {what}")

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from tuilab.install.source import describe_source
 from tuilab.report.markdown import bullets, code, in_words, paragraphs, phrase
-from tuilab.report.phrases import BRIEF_WINDOW, act_phrase, build_name
+from tuilab.report.outcomes import build_name
+from tuilab.report.phrases import BRIEF_WINDOW, act_phrase
 from tuilab.report.stretches import measured
 from tuilab.results.machine import OS_TITLES
 from tuilab.results.result import Result

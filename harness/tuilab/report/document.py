@@ -23,7 +23,7 @@ from tuilab.report.markdown import (
     table,
     table_of_columns,
 )
-from tuilab.report.phrases import build_name, outcome_word, tally, why_phrase
+from tuilab.report.outcomes import build_name, outcome_word, tally, why_phrase
 from tuilab.report.screens import screen_name
 from tuilab.report.stretches import NOT_MEASURED, behave_alike, measured, pairs, stretches
 from tuilab.results.compare import behaviour_differences

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from tuilab.report import agent_tables, phrases
+from tuilab.report import agent_tables, outcomes, phrases, step_phrases
 from tuilab.report.markdown import (
     block,
     bullets,
@@ -56,7 +56,7 @@ def _on_one_agent(cases: Sequence[CaseText], results: Sequence[Result], prose: P
 def _in_detail(results: Sequence[Result]) -> str:
     names = dict.fromkeys(step.table for result in results for step in result.steps if step.table)
     body = paragraphs(*_excerpts(results), _lines(results, False), *(_table(one, results) for one in names))
-    return body and paragraphs(f"### {phrases.build_name(results[0])}", body)
+    return body and paragraphs(f"### {outcomes.build_name(results[0])}", body)
 
 
 def _claim(case: CaseText, results: Sequence[Result], prose: Prose) -> str:
@@ -64,10 +64,10 @@ def _claim(case: CaseText, results: Sequence[Result], prose: Prose) -> str:
     claim = prose(case.claim) or code(case.name)
     denials: dict[tuple[str, str], list[Result]] = {}
     for result in (result for result in results if not result.claims_hold):
-        denials.setdefault((_denial(result), phrases.why_phrase(result)), []).append(result)
+        denials.setdefault((_denial(result), outcomes.why_phrase(result)), []).append(result)
     said = []
     for (denial, why), alike in denials.items():
-        builds = in_words(list(dict.fromkeys(map(phrases.build_name, alike))))
+        builds = in_words(list(dict.fromkeys(map(outcomes.build_name, alike))))
         agents = {result.agent for result in alike}
         only_some = len(alike) < sum(result.agent in agents for result in results)
         which = f", with {'; '.join(dict.fromkeys(map(_parameters, alike)))}" * only_some
@@ -78,7 +78,7 @@ def _claim(case: CaseText, results: Sequence[Result], prose: Prose) -> str:
 
 
 def _denial(result: Result) -> str:
-    word = phrases.outcome_word(result)
+    word = outcomes.outcome_word(result)
     if word in ("error", NOT_MEASURED) or (word == "unsupported" and result.lacking == "machine"):
         return "Not measured on"
     return {
@@ -103,7 +103,7 @@ def _lines(results: Sequence[Result], with_no_prose: bool) -> str:
     notes = [_notes(result, with_no_prose) for result in results]
     for result, own in zip(results, notes, strict=True):
         lines += [
-            f"{phrase(step.name)} → {phrases.step_sentences(step, result.otherwise)}"
+            f"{phrase(step.name)} → {step_phrases.step_sentences(step, result.otherwise)}"
             for step in result.steps
             if not step.table
         ]
@@ -122,21 +122,26 @@ def _notes(result: Result, with_no_prose: bool) -> list[str]:
     loose = {
         name: seen for name, seen in result.observed.items() if not {name, name.split(" (")[0]} & in_steps
     }
-    found = "; ".join([*phrases.claim_phrases(claims), *phrases.observed_phrases(loose, result.otherwise)])
-    outcome = phrases.outcome_phrase(result) if result.claims_hold else ""
-    return [note for note in (found, *phrases.rate_phrases(result), outcome) if note]
+    found = "; ".join(
+        [*phrases.claim_phrases(claims), *step_phrases.observed_phrases(loose, result.otherwise)]
+    )
+    outcome = outcomes.outcome_phrase(result) if result.claims_hold else ""
+    return [note for note in (found, *outcomes.rate_phrases(result), outcome) if note]
 
 
 def _table(name: str, results: Sequence[Result]) -> str:
     rows = [(step, result) for result in results for step in result.steps if step.table == name]
     steps = [step for step, _ in rows]
-    exits, records = any(step.state == "exited" for step in steps), any(map(phrases.tells_of_records, steps))
+    exits, records = (
+        any(step.state == "exited" for step in steps),
+        any(map(step_phrases.tells_of_records, steps)),
+    )
     columns = {
         "Key" if all(map(_is_a_key, steps)) else "Step": [phrase(step.name) for step in steps],
-        "Screen": [phrases.screen_phrase(step) for step in steps],
-        "Records added": [phrases.records_phrase(step) for step in steps if records],
-        "TUI": [phrases.tui_phrase(step) for step in steps if exits],
-        "Also": ["; ".join(phrases.other_phrases(step, result.otherwise)) for step, result in rows],
+        "Screen": [step_phrases.screen_phrase(step) for step in steps],
+        "Records added": [step_phrases.records_phrase(step) for step in steps if records],
+        "TUI": [step_phrases.tui_phrase(step) for step in steps if exits],
+        "Also": ["; ".join(step_phrases.other_phrases(step, result.otherwise)) for step, result in rows],
     }
     return paragraphs(f"**{phrase(name)}**", table_of_columns(columns))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tuilab.report.changes import changes
 from tuilab.report.markdown import bullets, code, codes, in_words, paragraphs
-from tuilab.report.phrases import build_name
+from tuilab.report.outcomes import build_name
 from tuilab.report.stretches import Pair, measured, pairs
 from tuilab.results.compare import behaviour_differences
 from tuilab.results.result import Result, Series

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tuilab.report.phrases import outcome_word
+from tuilab.report.outcomes import outcome_word
 from tuilab.report.site import addresses
 from tuilab.report.stretches import Stretch, behave_alike, pairs, stretches
 from tuilab.results.compare import Difference, behaviour_differences

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from tuilab.report import agent_tables, markdown, phrases, screens
+from tuilab.report import agent_tables, markdown, outcomes, phrases, screens, step_phrases
 from tuilab.report.changes import by_heading
 from tuilab.report.document import Documents, file_name, title
 from tuilab.report.site import addresses, captures, data, gallery, histories, markup, search
@@ -45,7 +45,9 @@ def _templates() -> Environment:
         "describe_state": describe_state,
         "opening_differences": histories.opening_differences,
         "overall_outcome": histories.overall_outcome,
+        "outcomes": outcomes,
         "phrases": phrases,
+        "step_phrases": step_phrases,
         "rows_not_in": captures.rows_not_in,
         "search": search,
         "shown_options": gallery.shown_options,
@@ -89,9 +91,9 @@ class Site:
         return address, self._templates.get_template(template).render(values, root=root).encode()
 
     def _overviews(self) -> Iterator[File]:
-        outcomes = sorted({phrases.outcome_word(result) for entry in self._book for result in entry.results})
+        words = sorted({outcomes.outcome_word(result) for entry in self._book for result in entry.results})
         tables = list(matrices(self._all_histories))
-        yield self._page("index.html", "facts.html", book=self._book, matrices=tables, outcomes=outcomes)
+        yield self._page("index.html", "facts.html", book=self._book, matrices=tables, outcome_words=words)
         yield self._page("terms.html", "terms.html")
         yield self._page("data.html", "data.html", book=self._book)
 
