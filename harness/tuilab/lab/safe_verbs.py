@@ -146,7 +146,9 @@ class SafeVerbs:
     def _reach_option(self, label: str) -> tuple[object, str]:
         """Gives the dialog, and the key that now picks the option."""
         for _ in range(_MOST_OPTIONS):
-            start = self._lookout.look()
+            # An agent that does not mark its frames can be caught with its dialog half drawn.
+            if not (start := self._terminal.watch(self._with_options, self._terminal.timeout)):
+                break
             if not (move := dialogs.move_toward(label, start, *self._adapter.option_keys)):
                 break
             if move.answers:
@@ -155,6 +157,10 @@ class SafeVerbs:
             self._await_move(start)
         shown = ", ".join(map(repr, self._lookout.options())) or "none"
         raise ExpectationFailed(f"expected one option with {label!r}; the options are {shown}")
+
+    def _with_options(self, screen: Screen) -> Reading | None:
+        reading = self._lookout.notice(screen)
+        return reading if reading.options else None
 
     def _await_move(self, start: Reading) -> None:
         self._await_reading(lambda now: now.options not in ((), start.options), "the selection to move")
