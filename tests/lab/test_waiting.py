@@ -10,5 +10,5 @@ def test_a_start_that_gets_less_of_the_processor_gets_more_time(monkeypatch, sha
     settles = []
     monkeypatch.setattr(waiting, "settle", settles.append)
     cpu_seconds = itertools.count(0, share * waiting._LONGEST_SETTLE).__next__
-    waiting.settle_after_start(bool, cpu_seconds, 60)
+    waiting.settle_patiently(bool, cpu_seconds, 60)
     assert len(settles) == expected

@@ -118,7 +118,7 @@ class Examiner:
         while True:
             # The last question waits for everything to catch up, so a slow machine costs the driver nothing.
             if is_last := time.monotonic() > deadline:
-                self.lab.session.settle_after_start()
+                self.lab.session.settle_patiently()
             if done(self.ask()):
                 return True
             if is_last:

@@ -31,7 +31,7 @@ def await_start(session: Session, tui: Tui, setup: Setup, earlier_records: int) 
             if adapter.logs_at_start(session.release):
                 look_until(has_logged, adapter.timeout)
             # Some agents show their box for a moment before a dialog replaces it.
-            session.settle_after_start()
+            session.settle_patiently()
             if not (reading := arrival(tui.screen)):
                 continue
             if reading.kind == setup.dialog:

@@ -235,10 +235,16 @@ class Tui:
             # An agent that has given the terminal back may take seconds more to exit.
             return max(during, self.timeout) if self.state == "unknown" else during
 
+        def changes_from(before: object) -> bool:
+            if look_until(lambda: summary() != before, window()):
+                return True
+            self._session.settle_patiently()
+            return summary() != before
+
         deadline = time.monotonic() + self.timeout * 3
         self.settle()
         before = summary()
-        while self._session.within(lambda: summary() != before, window()):  # noqa: B023
+        while changes_from(before):
             if time.monotonic() > deadline:
                 raise VerbFailed(
                     f"things were still changing after {self.timeout * 3:g} s", self._lookout.masked_screen()

@@ -23,7 +23,7 @@ from tuilab.sandbox.census import thread_is_working
 from tuilab.session.hooks import Hooks
 from tuilab.session.truth import JointTruth, Truth
 from tuilab.session.truth_watcher import MARK, TruthWatcher
-from tuilab.session.waiting import look_until, settle, settle_after_start
+from tuilab.session.waiting import look_until, settle, settle_patiently
 from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.tape import Tape
 
@@ -239,8 +239,8 @@ class Session:
     def settle(self) -> None:
         settle(self.at_rest)
 
-    def settle_after_start(self) -> None:
-        settle_after_start(self.at_rest, self.enclosure.cpu_seconds, self.adapter.timeout)
+    def settle_patiently(self) -> None:
+        settle_patiently(self.at_rest, self.enclosure.cpu_seconds, self.adapter.timeout)
 
     def settle_records(self) -> None:
         """Come to rest, with the records of all that has happened in the log."""

@@ -41,8 +41,8 @@ def settle(at_rest: Callable[[], bool]) -> bool:
     return False
 
 
-def settle_after_start(at_rest: Callable[[], bool], cpu_seconds: Callable[[], float], timeout: float) -> None:
-    """Bounded by the processor time that the programs get, so a busy machine cuts no start-up short.
+def settle_patiently(at_rest: Callable[[], bool], cpu_seconds: Callable[[], float], timeout: float) -> None:
+    """Bounded by the processor time that the programs get, so a busy machine cuts no start or exit short.
 
     That would not do between keys, where an agent's own timers run on the clock.
     """
