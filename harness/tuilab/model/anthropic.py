@@ -29,7 +29,7 @@ _ERROR_TYPES = {
 }
 _REFUSALS: dict[ErrorKind, tuple[int, str]] = {
     "rate_limit": (429, "This request would exceed the rate limit for your organization."),
-    "usage_limit": (400, "You have reached your specified API usage limits."),
+    "usage_limit": (400, "Your credit balance is too low to access the Anthropic API."),
     "overloaded": (529, "Overloaded"),
     "context_too_long": (400, "prompt is too long: 2000000 tokens > 1000000 maximum"),
     "expired_login": (401, "OAuth token has expired."),
