@@ -60,6 +60,9 @@ def start() -> None:
 def send(prompt: str) -> None:
     # Fact 104: a dialog would take the prompt's Enter as its answer.
     require("idle")
+    # Qwen Code puts an interrupted prompt back into its box, where the next would be added to it.
+    if read().draft:
+        wait_until(lambda: not tmux("send-keys", "-t", "agent", "C-u") and not read().draft, "an empty box")
     empty = screen()
     tmux("load-buffer", "-", text=prompt)
     tmux("paste-buffer", "-d", "-p", "-t", "agent")  # Fact 103: as a bracketed paste, it stays one prompt.
