@@ -25,7 +25,8 @@ Row = tuple[str, str]
 
 def start_up(scratch: Path) -> Iterator[Row]:
     screen = BUILT_IN / "screens/codex/task-running-v0-164-0.ansi"
-    for arguments in (["--help"], ["list"], ["classify", "--agent", "codex", screen]):
+    staged = ["with", AGENT[1], "--", "true"]
+    for arguments in (["--help"], ["list"], ["classify", "--agent", "codex", screen], staged):
         # In turn, since the machine's speed drifts.
         pairs = [
             (python("-c", "import click", cwd=scratch), tuilab(*arguments, cwd=scratch)) for _ in range(21)

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from tuilab.model.replies import Say as Say
     from tuilab.model.replies import SubAgent as SubAgent
     from tuilab.model.script import Binding as Binding
+    from tuilab.stage.stage import Stage as Stage
     from tuilab.states.reading import Reading as Reading
     from tuilab.terminal.echo import EchoWarning as EchoWarning
     from tuilab.terminal.screen import Screen as Screen
@@ -49,6 +50,7 @@ _EXPORTS = {
     "lab.tui": "Tui",
     "model.replies": "Ask Call CutShort Edit Hold HttpError McpCall Parallel Repeat Replies Run Say SubAgent",
     "model.script": "Binding",
+    "stage.stage": "Stage",
     "states.reading": "Reading",
     "terminal.echo": "EchoWarning",
     "terminal.screen": "Screen",

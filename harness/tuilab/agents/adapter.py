@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from pathlib import Path
 from subprocess import TimeoutExpired
 from typing import Any
@@ -21,7 +21,7 @@ from tuilab.agents.profile import (
     Records,
     filled,
     names_its_folder,
-    read_rules,
+    rule_source,
     rules_file,
 )
 from tuilab.agents.records import Record, newest_type
@@ -38,6 +38,7 @@ from tuilab.model.wire import MCP_PATH, Request, ToolCall
 from tuilab.results.steps import Leeway
 from tuilab.sandbox.sandbox import Sandbox
 from tuilab.states.reading import Reading
+from tuilab.states.rules import Rules
 from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.terminal import Terminal
@@ -92,7 +93,10 @@ class Adapter:
         self.profile, self.path = profile, path
         self._folder = path.resolve().parent
         self.name, self.title = profile.name, profile.title or profile.name
-        self.rules = read_rules(path, profile)
+        self._rule_source = rule_source(path, profile)
+        self.volatile = self._rule_source.volatile
+        if self._folder.parent != Path(__file__).resolve().parent:
+            _ = self.rules  # A mistake in a user's rules is told at once.
         parts = {path, rules_file(path, profile), path.parent / (profile.adapter or path.name)}
         self.definition = b"".join(part.read_bytes() for part in sorted(parts))
         """A run is not resumed after this has changed."""
@@ -114,6 +118,11 @@ class Adapter:
         self.cpu_share, self.memory_mb = timing.cpu_share, timing.memory_mb
         self.approval_kinds, self.option_keys = dialogs.approval_kinds, dialogs.option_keys
         self.queue_key, self.has_hooks, self.truth = profile.queue_key, bool(profile.hooks), profile.truth
+
+    @cached_property
+    def rules(self) -> Rules:
+        """Compiled on first use, since `tuilab with` reads no screen and should start at once."""
+        return Rules(self._rule_source, rules_file(self.path, self.profile))
 
     @property
     def approve_label(self) -> str:

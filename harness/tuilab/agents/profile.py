@@ -259,9 +259,12 @@ def rules_file(path: Path, profile: Profile) -> Path:
     return path if profile.rule else path.with_name(RULES_FILE)
 
 
+def rule_source(path: Path, profile: Profile) -> RuleFile:
+    return profile if profile.rule else read_toml(rules_file(path, profile), RuleFile)
+
+
 def read_rules(path: Path, profile: Profile) -> Rules:
-    file = rules_file(path, profile)
-    return Rules(profile if file == path else read_toml(file, RuleFile), file)
+    return Rules(rule_source(path, profile), rules_file(path, profile))
 
 
 def filled(value: Any, placeholders: Mapping[str, Any]) -> Any:

@@ -22,7 +22,6 @@ from tuilab.results import events
 from tuilab.results.steps import Conditions, Leeway
 from tuilab.sandbox.command import Word
 from tuilab.session.session import Session
-from tuilab.session.waiting import look_until
 from tuilab.stage.stage import Stage
 from tuilab.terminal.kinds import DEFAULT_TERMINAL, checked_terminal
 from tuilab.terminal.pane import Options
@@ -91,7 +90,6 @@ class Lab:
         for name, text in (files or {}).items():
             self.write(name, text)
         earlier_records = session.catch_up()
-        earlier = set(session.enclosure.processes())
         kind = self.terminal if terminal is None else terminal
         tui = Tui(session, self.tamperer, call.command, size, {**call.env, **(env or {})}, kind, tmux_options)
         # A result is filed under the run's terminal, so it has to say where a launch went its own way.
@@ -101,9 +99,8 @@ class Lab:
         self.log.add(events.Did("launch_another" if self.tuis else "launch", [*map(str, flags)]))
         self.tuis.append(tui)
         # The real service tells the lab nothing, so the truth of a live case stays unknown.
-        started = look_until(lambda: set(session.enclosure.processes()) - earlier or not tui.running, 10)
-        if not self.live and isinstance(started, set):
-            session.watch(call, min(started, key=lambda process: (process.create_time(), process.pid)))
+        if not self.live and (process := session.enclosure.find_process(tui.pid)):
+            session.watch(call, process)
         if wait:
             await_start(session, tui, call.setup, earlier_records)
         mode = session.adapter.mode(call.setup) if wait else ""

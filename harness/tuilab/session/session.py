@@ -60,9 +60,7 @@ class Session:
                 self.enclosure.show(folder)
             self.machine_settings = self.adapter.hide_machine_settings(self.enclosure)
             private = [self.enclosure.root, cache_folder(), *(self.program.folders if build.own else ())]
-            self.log: EventLog = (
-                beside.log if beside else EventLog(Privacy(private, self.adapter.rules.volatile))
-            )
+            self.log: EventLog = beside.log if beside else EventLog(Privacy(private, self.adapter.volatile))
             self.truth: JointTruth = beside.truth if beside else JointTruth([])
             listener = self.enclosure.listen() if beside else self.enclosure.listener
             self._port: int = listener.getsockname()[1]
