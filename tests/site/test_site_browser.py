@@ -41,7 +41,7 @@ LOWEST_CONTRAST = """() => {
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    changes_in(folder, Site(small_book(), ()).files()).apply()
+    changes_in(folder, Site(small_book(), ()).files()).apply(folder)
     return folder
 
 
