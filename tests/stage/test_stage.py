@@ -11,6 +11,8 @@ import pytest
 from stage_support import PATIENCE, keys, reaches, start, until
 
 from tuilab import Hold, Lab, Run, Say, Unsupported, UsageError, WaitTimedOut
+from tuilab.agents.build import Build
+from tuilab.agents.registry import adapter_for
 from tuilab.session.prompts import Prompt
 from tuilab.stage.stage import Stage
 
@@ -169,3 +171,14 @@ def test_wrong_use_is_named(fake_lab):
         stage.expect_truth("waiting")
     with pytest.raises(UsageError, match="one stage"):
         fake_lab.stage()
+
+
+def test_an_agent_that_an_interpreter_runs_does_not_take_its_place(project):
+    python = Path(sys.executable).resolve()
+    text = (project.root / "agents/fake.toml").read_text().replace('package = "fake-agent"', "")
+    command = f'command = ["{python}", "{project.agent}"]\nfolders = ["{project.agent}"]'
+    adapter = adapter_for(str(project.write("mine.toml", text.replace('command = ["fake"]', command))))
+    with Lab(Build(adapter, "1.9.0", "mine", adapter.own_program(python))) as lab:
+        stage = lab.stage()
+        assert stage.run(["mine", "--version"]).stdout == "1.9.0\n"
+        assert not stage.run(f"command -v {python.name}", shell=True).stdout.startswith(str(lab.home.parent))

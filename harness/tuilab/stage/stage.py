@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 import psutil
 
@@ -38,6 +38,9 @@ _ONLY_ASKING = {"--version", "-V", "-v", "--help", "-h"}
 _TERMINALS_OWN = ("TERM", "COLORTERM")
 _PROGRAMS_OWN = ("PATH", "TMPDIR", "LANG", "SHELL", *_TERMINALS_OWN)
 _ECHO = 40
+_INTERPRETER = re.compile(
+    r"(python|node|bun|deno|ruby|perl|java|(ba|z|da)?sh|env|np[mx]|uvx?|go|cargo)[\d.]*"
+)
 
 
 class Stage:
@@ -58,7 +61,7 @@ class Stage:
         self._session, self._dialog = session, dialog
         self._sandbox = sandbox = session.enclosure
         self.home, self.work, self.truth = sandbox.home, sandbox.work, session.truth
-        self.executable = _executable(session)
+        self.executable = _names_on_path(session)[0]
         """The agent's name on PATH."""
         self._launched: list[StagedAgent] = []
         self._place = sandbox.root / "stage"
@@ -83,7 +86,8 @@ class Stage:
         for name, one in self._sessions.items():
             own = (settings or {}) if one is session else {}
             one.prepare(settings=merged(one.adapter.profile.stage.settings, own), dialog=self._dialog_of(one))
-            path.add_agent(_executable(one), name, self._place / "door")
+            for executable in _names_on_path(one):
+                path.add_agent(executable, name, self._place / "door")
         path.keep_tmux_private(self._sockets)
         self._door = Door(self._place / "door", self._admit)
         sandbox.before_close(self._door.close)
@@ -128,19 +132,21 @@ class Stage:
         self,
         command: Sequence[Word] | str,
         *,
-        input: str = "",
+        input: str | None = None,
         timeout: float | None = None,
         check: bool = False,
         shell: bool = False,
         cwd: Word | None = None,
         env: Mapping[str, str] | None = None,
+        capture_output: Literal[True] = True,
+        text: Literal[True] = True,
     ) -> subprocess.CompletedProcess[str]:
         """As `subprocess.run`, with the output captured as text. `env` adds to the stage's environment."""
         words = ["/bin/sh", "-c", command] if shell and isinstance(command, str) else command
         with ExitStack() as stack:
             # Files, because a tmux server or a daemon that it leaves behind would hold a pipe open.
             stdin, stdout, stderr = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
-            stdin.write(input.encode())
+            stdin.write((input or "").encode())
             stdin.seek(0)
             process = self.start(words, (stdin, stdout, stderr), cwd, env)
             self._note("run", words)
@@ -298,11 +304,10 @@ def _check(session: Session, also: Sequence[Build], folders: Sequence[Word], dia
         raise Unsupported(f"tuilab can bring about no {dialog} dialog in {session.adapter.title}")
 
 
-def _executable(session: Session) -> str:
-    """A profile that runs an interpreter, or a file by its path, goes by the agent's name."""
-    adapter = session.adapter
-    is_plain = "/" not in adapter.executable and (adapter.package or len(adapter.profile.command) == 1)
-    return adapter.executable if is_plain else adapter.name
+def _names_on_path(session: Session) -> list[str]:
+    """The usual one first. A shim in an interpreter's place would take over every script."""
+    name, program = session.adapter.name, Path(session.adapter.executable).name
+    return [name] if _INTERPRETER.fullmatch(program) else [program, name]
 
 
 def _as_seen_by(process: psutil.Process, path: Path) -> Path:
