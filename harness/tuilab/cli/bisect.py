@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 from tuilab.cli import options
@@ -12,6 +14,11 @@ from tuilab.terminal.kinds import DEFAULT_TERMINAL
 @click.option(
     "--trials", type=click.IntRange(1, 1000), default=3, show_default=True, help="Trials on each release."
 )
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a page here that replays the case on both sides of the change.",
+)
 @options.terminal
 @options.jobs
 @options.as_json
@@ -21,6 +28,7 @@ def command(
     first: str,
     last: str,
     trials: int,
+    html: Path | None,
     terminal: str,
     jobs: int | None,
     as_json: bool,
@@ -48,6 +56,18 @@ def command(
         found = bisect(
             fact, agent, (first, last), pool, trials, lambda line: progress.say(printable(line)), terminal
         )
+
+        if html:
+            from tuilab.files import write_files
+            from tuilab.report.site.pages import lone_replay
+            from tuilab.runner.catalog import Catalog
+            from tuilab.seeing.finding import traced_again
+
+            which = Catalog(), fact.partition("::")[0], agent or found.new.agent
+            write_files(
+                {html: lone_replay([traced_again(*which, one, pool) for one in (found.old, found.new)])}
+            )
+            progress.say(f"wrote {options.short_path(html)}")
 
     case = found.new.case_id
     ends = [f"{agent or found.new.agent}@{release}" for release in (found.before, found.after)]

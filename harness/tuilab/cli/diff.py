@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import click
 
@@ -14,6 +15,11 @@ from tuilab.cli import options
     default=None,
     help="Show the screens behind each change, or none. By default, those of a single case are shown.",
 )
+@click.option(
+    "--html",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a page here that replays both sides of the first case that differs.",
+)
 @options.terminal
 @options.jobs
 @options.as_json
@@ -22,6 +28,7 @@ def command(
     b: str,
     facts: tuple[str, ...],
     screens: bool | None,
+    html: Path | None,
     terminal: str,
     jobs: int | None,
     as_json: bool,
@@ -74,4 +81,18 @@ def command(
                 change_list.as_text(changed, (sides[0].name, sides[1].name) if with_screens else None) + "\n"
             )
         echo(change_list.summary(changed, len(pairing.pairs), pairing.unpaired))
+    if html:
+        from tuilab.files import write_files
+        from tuilab.report.site.pages import lone_replay
+        from tuilab.seeing.finding import replay_in, traced_again
+
+        pair = next((pair for pair in pairing.comparable() if differences(*pair)), pairing.pairs[0])
+        replays = [
+            traced_again(catalog, result.fact, side.release.rpartition("@")[0], result, Pool(jobs))
+            if side.release
+            else replay_in(Path(side.name), result)
+            for side, result in zip(sides, pair, strict=True)
+        ]
+        write_files({html: lone_replay(replays)})
+        echo(f"wrote {options.short_path(html)}", err=as_json)
     sys.exit(1 if changed else 3 if pairing.errors() else 0)

@@ -43,10 +43,12 @@ def command(check: bool, html: Path | None, force: bool) -> None:
         if html:
             from tuilab.report.site.folder import changes_in
             from tuilab.report.site.pages import Site
+            from tuilab.seeing.finding import replays_at_hand
 
             if not check:
                 finish_changes(html)
-            site = Site([entry.as_shown() for entry in book], catalog)
+            shown = [entry.as_shown() for entry in book]
+            site = Site(shown, catalog, replays_at_hand(catalog, shown))
             changes = changes_in(html, site.files(), force or check)
         else:
             changes = changes_for(store, book, catalog)

@@ -1,5 +1,7 @@
 import re
+import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -34,6 +36,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
 @click.option(
     "--strict", is_flag=True, help="Exit 1 on `known-fault`, `recorded` and a new `unsupported` too."
 )
+@click.option("--pause", is_flag=True, help="At a failure, hand you the agent as it stands. Ctrl+] goes on.")
 @options.out
 @click.option("--junit", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML here.")
 @click.option(
@@ -52,6 +55,7 @@ def command(
     shard: tuple[int, int],
     live: bool,
     strict: bool,
+    pause: bool,
     out: Path | None,
     junit: Path | None,
     summary: Path | None,
@@ -83,6 +87,13 @@ def command(
     planner = Planner(catalog, agents, binary, live, every_release, terminals)
     selection = [(scenario, case) for scenario, case in catalog.select(facts) if case.smoke or not smoke]
     measurements = shard_of(planner.plan(selection, catalog.named(facts)), *shard)
+    pool = Pool
+    if pause:
+        from tuilab.seeing.pause import InThisProcess, hand_over
+        from tuilab.seeing.seat import require_a_terminal
+
+        require_a_terminal("--pause")
+        pool, measurements = InThisProcess, [replace(one, at_failure=hand_over) for one in measurements]
     with (
         Progress(len(measurements), err=as_json) as progress,
         run_folder(catalog.root, out, plan_digest(measurements, trials)) as store,
@@ -92,7 +103,7 @@ def command(
         for note in planner.notes:
             progress.say(note)
         results = run_into(
-            store, catalog, measurements, Pool(jobs, progress.running), trials, progress.result
+            store, catalog, measurements, pool(jobs, progress.running), trials, progress.result
         )
     make_last(catalog.root, store.root)
     if junit:
@@ -100,6 +111,13 @@ def command(
     if summary:
         ci.append_summary(summary, results)
     progress.say(console.summary(results))
+    if failed := [one for one in results if one.trace and one.status(strict=strict) != ExitStatus.OK]:
+        run = [options.short_path(out)] if out else []
+        progress.say(
+            printable(
+                f"replay it: {shlex.join(['tuilab', 'show', *run, f'{failed[0].fact}::{failed[0].case_id}'])}"
+            )
+        )
     if as_json:
         for piece in ci.json_pieces(store, results):
             click.echo(piece, nl=False)

@@ -98,6 +98,11 @@ class Tui:
         return self._terminal.screen
 
     @property
+    def unlogged(self) -> TapedTerminal:
+        """The terminal itself, for a person to take over. What is sent to it is in no result."""
+        return self._terminal
+
+    @property
     def running(self) -> bool:
         return self._terminal.running
 

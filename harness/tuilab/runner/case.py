@@ -2,6 +2,7 @@
 
 import linecache
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 
@@ -40,6 +41,8 @@ class Measurement:
     control: Control | None = None
     """What `audit` breaks."""
     terminal: str = DEFAULT_TERMINAL
+    at_failure: Callable[[Lab, Result], None] | None = None
+    """Is handed the lab of a case that has failed, before it is closed."""
 
     @property
     def key(self) -> Key:
@@ -105,6 +108,10 @@ def _run(measurement: Measurement) -> tuple[Result, Lab | None]:
         except (TuilabError, OSError) as problem:
             return measurement.error(problem), None
         result = _run_in(lab, measurement)
+        if measurement.at_failure and result.outcome in ("fails", "error"):
+            paused = time.monotonic()
+            measurement.at_failure(lab, result)
+            started += time.monotonic() - paused
     return _completed(result, lab, measurement, time.monotonic() - started), lab
 
 

@@ -31,10 +31,11 @@ class Tape:
         self._stopped = False
         self.began = time.monotonic()
         self.first_size = self.size = size
-        self.left_out = 0
-        """How many bytes are missing between the start and the end."""
+        self.received = self.left_out = 0
+        """How many bytes have come, and how many are missing between the start and the end."""
 
     def write(self, data: bytes) -> None:
+        self.received += len(data)
         if self._stopped:
             return
         piece = Piece(time.monotonic(), data, self.size)

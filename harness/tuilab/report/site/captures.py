@@ -20,7 +20,7 @@ _IN_EVERY_MONOSPACE_FONT = re.compile(r"[ -~·•…─│═║█▀▄]*")
 
 def screen_html(capture: Capture, rows: slice = slice(None), marked: Container[int] = ()) -> Markup:
     """The empty rows at the bottom are left out."""
-    lines = [(number, _row(row)) for number, row in enumerate(capture.screen.spans())][rows]
+    lines = [(number, row_html(row)) for number, row in enumerate(capture.screen.spans())][rows]
     while lines and not lines[-1][1]:
         lines.pop()
     body = "\n".join(f"<mark>{line}</mark>" if number in marked else line for number, line in lines)
@@ -53,7 +53,7 @@ def _rows_of_excerpt(capture: Capture, excerpt: str) -> slice | None:
     return slice(found[0][0], None) if wanted and [row for _, row in found] == wanted else None
 
 
-def _row(spans: list[Span]) -> str:
+def row_html(spans: list[Span]) -> str:
     html = "".join([_span(text, style) for text, style in spans])
     return html.rstrip(" ")
 

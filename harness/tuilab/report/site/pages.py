@@ -1,7 +1,10 @@
 """Every file of the site, from a book."""
 
-from collections.abc import Container, Iterator, Sequence
+import base64
+import hashlib
+from collections.abc import Container, Iterator, Mapping, Sequence
 from importlib.resources import files
+from pathlib import PurePath
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -14,10 +17,13 @@ from tuilab.report.site import addresses, captures, data, gallery, histories, ma
 from tuilab.report.site.answers import answers
 from tuilab.report.site.histories import History, Results
 from tuilab.report.site.matrix import matrices
+from tuilab.report.site.replays import Player, static
 from tuilab.report.site.upgrades import upgrades
 from tuilab.report.stretches import Stretch
-from tuilab.results.result import QUESTIONS, FactText
+from tuilab.results.replay import Replay
+from tuilab.results.result import QUESTIONS, FactText, Key
 from tuilab.results.store import Entry
+from tuilab.results.trace import trace_name
 from tuilab.states.reading import describe_state
 
 File = tuple[str, bytes]
@@ -57,10 +63,29 @@ def _templates() -> Environment:
     return templates
 
 
+def lone_replay(replays: Sequence[Replay]) -> bytes:
+    """One page that needs no other file."""
+    script = static("replay.js")
+    return (
+        _templates()
+        .get_template("lone_replay.html")
+        .render(
+            players=[Player(replay) for replay in replays],
+            styles=Markup("".join(map(static, ("site.css", "screen.css", "replay.css")))),
+            script=Markup(script),
+            digest=Markup(base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()),
+        )
+        .encode()
+    )
+
+
 class Site:
     """`known` has the numbers that may be cited although this book has no page for them."""
 
-    def __init__(self, book: Sequence[Entry], known: Container[str]) -> None:
+    def __init__(
+        self, book: Sequence[Entry], known: Container[str], replays: Mapping[Key, Replay] | None = None
+    ) -> None:
+        self._replays = {key: (_address_of(replay), replay) for key, replay in (replays or {}).items()}
         self._documents = Documents(book, known)
         self._book = self._documents.book
         self._histories = {entry.text.number: list(histories.histories(entry)) for entry in self._book}
@@ -68,6 +93,7 @@ class Site:
         self._screens = gallery.named_screens(self._book)
         self._templates = _templates()
         self._templates.globals["texts"] = {entry.text.number: entry.text for entry in self._book}
+        self._templates.globals["replays"] = {key: address for key, (address, _) in self._replays.items()}
         self._links = {file_name(entry.text): f"../{addresses.fact(entry.text)}" for entry in self._book} | {
             f"../screens/{saved.name}.txt": f"../{screen.page}#{addresses.slug(stretch.releases[-1])}"
             for screen in self._screens
@@ -76,15 +102,16 @@ class Site:
         }
 
     def files(self) -> dict[str, bytes]:
-        static = {one.name: one.read_bytes() for one in (files(__package__) / "static").iterdir()}
+        assets = {one.name: one.read_bytes() for one in (files(__package__) / "static").iterdir()}
         pages = [
             *self._overviews(),
             *self._agent_pages(),
             *self._fact_pages(),
             *self._change_pages(),
             *self._screen_pages(),
+            *self._replay_pages(),
         ]
-        return static | dict(pages) | dict(data.data_files(self._book, self._histories, self._screens))
+        return assets | dict(pages) | dict(data.data_files(self._book, self._histories, self._screens))
 
     def _page(self, address: str, template: str, **values: Any) -> File:
         root = "../" * address.count("/")
@@ -150,7 +177,17 @@ class Site:
                 address = addresses.upgrade(own.series, upgrade.release)
                 yield self._page(address, "upgrade.html", own=own, upgrade=upgrade)
 
+    def _replay_pages(self) -> Iterator[File]:
+        texts = {entry.text.number: entry.text for entry in self._book}
+        for key, (address, replay) in self._replays.items():
+            yield self._page(address, "replay.html", text=texts[key.fact], players=[Player(replay)])
+
     def _screen_pages(self) -> Iterator[File]:
         yield self._page("screens.html", "screens.html", screens=self._screens)
         for screen in self._screens:
             yield self._page(screen.page, "screen.html", named=screen)
+
+
+def _address_of(replay: Replay) -> str:
+    assert replay.result
+    return f"replays/{PurePath(trace_name(replay.result)).stem}.html"

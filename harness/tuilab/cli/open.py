@@ -1,0 +1,52 @@
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from tuilab.cli import options
+
+
+@click.command("open")
+@click.argument("agent", metavar="NAME[@RELEASE]")
+@click.argument("flags", nargs=-1, metavar="[-- FLAG...]")
+@click.option(
+    "--script", type=click.Path(dir_okay=False, path_type=Path), help="The model's replies, as TOML."
+)
+@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@click.option(
+    "--dialog", default="", metavar="KIND", help="Let the agent start at this dialog, such as trust."
+)
+@options.terminal
+def command(
+    agent: str, flags: tuple[str, ...], script: Path | None, binary: Path | None, dialog: str, terminal: str
+) -> None:
+    """Use the real agent yourself, contained and on the scripted model. Ctrl+] leaves.
+
+    With no script, these prompts steer the model: run COMMAND, hold [SECONDS], edit FILE, error STATUS, and
+    say TEXT. The exit status is the agent's, or 0 if you leave.
+
+    \b
+    Example:
+      tuilab open codex@0.164.0
+    """
+    from tuilab.agents.build import named_build
+    from tuilab.lab.lab import Lab
+    from tuilab.report.console import without_blank_runs
+    from tuilab.seeing.seat import require_a_terminal, room
+    from tuilab.seeing.steering import EXAMPLES, AgentSeat
+    from tuilab.session.script_file import ScriptFile
+
+    replies, build = ScriptFile(script) if script else None, named_build(agent, binary)
+    require_a_terminal("open")
+    click.echo(f"tuilab: {'installing' if build.needs_install else 'starting'} {build}", err=True)
+    with Lab(build, terminal=terminal) as lab, ExitStack() as stack:
+        if replies:
+            stack.enter_context(replies.playing(lab.session))
+        tui = lab.launch(*flags, size=room(), dialog=dialog, wait=False)
+        AgentSeat(lab, tui, "" if replies else EXAMPLES, steers=not replies, follows_size=True).sit()
+        if (status := tui.exit_status) is not None:
+            # Its last words would go with the screen that they were on.
+            click.echo(without_blank_runs(tui.screen.text).strip("\n"))
+        lab.session.raise_model_fault()
+    sys.exit(128 - status if status and status < 0 else status or 0)

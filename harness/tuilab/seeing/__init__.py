@@ -1,0 +1,1 @@
+"""A person at the terminal: `open`, `record`, and the pause at a failure."""
