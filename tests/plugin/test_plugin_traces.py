@@ -5,14 +5,16 @@ import sys
 
 PROGRAM = """
 import os, time
-print("\\\\x1b[?1049hpanic: sk-" + "abcdefghij0123456789", flush=True)
+print("\\\\x1b[?1049hpanic: sk-" + "abcdefghij0123456789 hunter" + "2", flush=True)
 time.sleep(0.1)
 print("\\\\x1b[?1049l", flush=True)
 os.abort()
 """
 
 def test_crash(terminal):
-    assert terminal([sys.executable, "-IS", "-c", PROGRAM]).expect_exit(60) == 0
+    command = [sys.executable, "-IS", "-c", PROGRAM]
+    program = terminal(command, shown=lambda screen: screen.masked(["hunter."]))
+    assert program.expect_exit(60) == 0
 
 def test_fine(terminal):
     terminal(["true"]).expect_exit(60)
@@ -33,4 +35,5 @@ def test_failed_tests_leave_traces_also_from_xdist_workers(project, run_pytest):
     assert {project.root / name for name in named} == set(project.root.glob(".tuilab/pytest/traces/*.cast"))
     (crash,) = (project.root / name for name in named if "crash" in name)
     assert "panic: xxxxxxxx" in crash.read_text()
-    assert "sk-abc" not in "".join(path.read_text() for path in crash.parent.iterdir())
+    written = "".join(path.read_text() for path in crash.parent.iterdir())
+    assert "sk-abc" not in written and "hunter2" not in written

@@ -144,6 +144,7 @@ def test_each_case_leaves_a_trace_that_reports_name_and_the_book_lacks(project):
     assert any("> abc" in frame for frame in played(cast.read_text()))
     logged = [json.loads(line) for line in trace.events_of(cast).read_text().splitlines()]
     assert {"StepBegan", "Sent", "Claimed", "TruthChanged", "StateSeen"} <= {one["event"] for one in logged}
+    assert not any(one.get("state") == "exited" for one in logged)
     assert logged[-1]["summary"].startswith('expected text "never"')
     assert played((project.root / "out" / results["fine"]["trace"]).read_text())
 

@@ -24,7 +24,9 @@ class Keyboard:
 
     def send(self, event: Sent, deliver: Callable[..., None], *arguments: object) -> None:
         if not self._tamperer.withholds_input():
+            began = time.monotonic()
             deliver(*arguments)
+            event.lasted = round(time.monotonic() - began, 4)
             self._session.log.add(event)
 
     def send_guarded(self, event: Sent, deliver: Callable[[], None]) -> None:

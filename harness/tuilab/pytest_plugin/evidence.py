@@ -111,9 +111,11 @@ class TerminalWitness(Witness, ExitStack):
             self.log.add(Sent(verb, [shortened(str(one)) for one in arguments], terminal=number))
             also_tell(verb, arguments)
 
+        own_masks = options.get("shown")
         options = {"shown": self.log.privacy.screen, "on_input": note, **options}
         terminal = self.enter_context(TapedTerminal(command, **options))
         name = self.log.privacy.text(shlex.join(map(str, command)).split("\n")[0])[:60]
+        terminal.tape.shown = own_masks or terminal.tape.shown
         self._terminals.append((name, terminal))
         self.log.add(Did("start", [name]))
         return terminal

@@ -22,9 +22,13 @@ class Moment(NamedTuple):
 
 
 def moments(replay: Replay) -> list[Moment]:
-    told = [Moment(event.t, *words) for event in replay.events if (words := _words(event))]
+    told = [Moment(_began(event), *words) for event in replay.events if (words := _words(event))]
     shown = [moment for shots in replay.terminals for moment in _new_rows(shots)]
     return sorted([*shown, *told], key=lambda moment: moment.t)
+
+
+def _began(event: events.Event) -> float:
+    return round(event.t - event.lasted, 4) if isinstance(event, events.Sent) else event.t
 
 
 def _words(event: events.Event) -> tuple[str, str] | None:
@@ -42,7 +46,9 @@ def _words(event: events.Event) -> tuple[str, str] | None:
             return "state", describe_state(event.state, event.kind)
         case events.TruthChanged():
             launch = f", launch {event.launch}" * (event.launch > 1)
-            return "truth", event.state + f" ({event.activity})" * bool(event.activity) + launch
+            return "truth", event.state + f" ({event.activity})" * (
+                event.activity not in ("", event.state)
+            ) + launch
         case events.Replied():
             return "model", event.reply
         case events.Recorded():

@@ -69,6 +69,8 @@ class Sent(Deed):
 
     goes_on: bool = False
     """A later key of the same verb."""
+    lasted: float = 0.0
+    """Seconds that sending it took. Its effect may show before that is over."""
     terminal: int = 0
     """Which of a pytest test's own terminals, counted from 1."""
 

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -44,7 +45,8 @@ class Frame(NamedTuple):
 
 class Film:
     def __init__(self, tape: Tape, privacy: Privacy) -> None:
-        self._privacy = privacy
+        self._privacy, self._shown = privacy, tape.shown
+        self._runs_on = cache(may_run_on)
         self._emulator = Emulator(tape.first_size)
         self._size = tape.first_size
         self._plain_rows: dict[str, str] = {}
@@ -58,9 +60,8 @@ class Film:
     def scrollback(self) -> str:
         rows = self._emulator.history().split("\n")
         # Masked with the screen, and with rows to spare, since a secret may run over either end.
-        shown = self._privacy.screen(
-            Screen("\n".join(rows[-2 * MOST_SCROLLBACK_ROWS - self._size[1] :]) + "\n", size=self._size)
-        )
+        whole = Screen("\n".join(rows[-2 * MOST_SCROLLBACK_ROWS - self._size[1] :]) + "\n", size=self._size)
+        shown = self._privacy.screen(self._shown(whole))
         return "\n".join(shown.rows[: -self._size[1]][-MOST_SCROLLBACK_ROWS:]).strip("\n")
 
     def _within_bounds(self, start: list[Piece], end: list[Piece], left_out: int) -> list[Frame]:
@@ -98,9 +99,10 @@ class Film:
             if index in stops:
                 # What a program was drawing when it died is what its terminal is left with.
                 screen = self._emulator.screen(whole=index < len(pieces) - 1)
-                rows = screen.ansi.split("\n")[:-1]
+                shown, height = self._shown(screen), self._size[1]
+                rows = [*shown.ansi.split("\n"), *[""] * height][:height]
                 cursor = screen.cursor if screen.modes.cursor_visible else None
-                yield Frame(piece.at, screen.size or self._size, rows, cursor, screen.title)
+                yield Frame(piece.at, self._size, rows, cursor, shown.title)
 
     def _masked(self, frames: list[Frame]) -> list[Frame]:
         """Backwards, so that a secret that is typed or streamed is hidden before a mask would know it."""
@@ -128,7 +130,7 @@ class Film:
         """Rows that may read as one line. Most stay from frame to frame, and are masked only once."""
         first = 0
         for number, row in enumerate(frame.rows, 1):
-            if number == len(frame.rows) or not (row and may_run_on(self._plain(row), frame.size[0])):
+            if number == len(frame.rows) or not (row and self._runs_on(self._plain(row), frame.size[0])):
                 yield frame.rows[first:number]
                 first = number
 

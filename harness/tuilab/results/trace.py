@@ -4,6 +4,7 @@ import hashlib
 import re
 import time
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,13 +63,14 @@ def trace_of(title: str, log: events.EventLog, tapes: Sequence[Tape], ending: ev
     # Emulating a terminal takes imports that a test which passes has no need of.
     from tuilab.results.film import Film
 
-    ended = time.monotonic() - log.started
+    ended = next((one.t for one in log.all(events.Ended)), time.monotonic() - log.started)
     logged = list(_bounded(log))
     films = [Film(tape, log.privacy) for tape in tapes[-MOST_TERMINALS:]]
     for film in films:
         logged += [events.LeftOut(what, t=round(at - log.started, 4)) for at, what in film.gaps]
     logged.sort(key=lambda event: event.t)
-    end = round(max([ended, *(event.t for event in logged[-1:])]), 4)
+    drawn = [film.frames[-1].at - log.started for film in films if film.frames]
+    end = round(max([ended, *drawn, *(event.t for event in logged[-1:])]), 4)
     if len(tapes) > MOST_TERMINALS:
         logged.append(events.LeftOut(f"the first {len(tapes) - MOST_TERMINALS} terminals", t=end))
     for number, film in enumerate(films, 1):
@@ -84,8 +86,9 @@ def trace_of(title: str, log: events.EventLog, tapes: Sequence[Tape], ending: ev
 
 
 def _bounded(log: events.EventLog) -> Iterator[events.Event]:
-    # The frames have the screens.
-    kept = [event for event in log if not isinstance(event, events.ScreenSaved)]
+    # The clean-up that follows a case would read as a crash. The frames have the screens.
+    of_the_case = takewhile(lambda event: not isinstance(event, events.Ended), log)
+    kept = [event for event in of_the_case if not isinstance(event, events.ScreenSaved)]
     if (excess := len(kept) - MOST_EVENTS) > 0:
         half = MOST_EVENTS // 2
         kept[half:-half] = [events.LeftOut(f"{excess:,} events", t=kept[half].t)]

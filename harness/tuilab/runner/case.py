@@ -108,6 +108,7 @@ def _run(measurement: Measurement) -> tuple[Result, Lab | None]:
         except (TuilabError, OSError) as problem:
             return measurement.error(problem), None
         result = _run_in(lab, measurement)
+        lab.log.add(Ended(result.outcome))
         if measurement.at_failure and result.outcome in ("fails", "error"):
             paused = time.monotonic()
             measurement.at_failure(lab, result)

@@ -2,10 +2,11 @@
 
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from tuilab.sandbox.command import Word
+from tuilab.terminal.screen import Screen
 from tuilab.terminal.terminal import Terminal
 
 KEPT_AT_START = 512 << 10
@@ -29,7 +30,8 @@ class Tape:
         self._end: deque[Piece] = deque()
         self._room_at_start, self._room_at_end = KEPT_AT_START, KEPT_AT_END
         self._stopped = False
-        self.began = time.monotonic()
+        self.shown: Callable[[Screen], Screen] = lambda screen: screen
+        """A user's own masks, beside the usual ones."""
         self.first_size = self.size = size
         self.received = self.left_out = 0
         """How many bytes have come, and how many are missing between the start and the end."""
