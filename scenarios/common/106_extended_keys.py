@@ -7,7 +7,8 @@ fact = Fact(
     "Shift+Enter and Ctrl+C under extended keys depend on the protocol that an agent asks for",
     method="""
     tmux ran with `extended-keys on`, so it sends modified keys to a program that asks for xterm's
-    modifyOtherKeys. The bare pseudo-terminal also speaks the kitty keyboard protocol.
+    modifyOtherKeys; what it sends differs by its version. The bare pseudo-terminal also speaks the kitty
+    keyboard protocol.
     """,
     mechanism="""
     Shift+Enter has no traditional bytes. Unless the agent asks for a protocol that its terminal speaks, the
