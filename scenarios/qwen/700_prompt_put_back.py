@@ -2,7 +2,7 @@ from tuilab import Fact, Hold, Lab
 
 fact = Fact(
     700,
-    "Esc puts the prompt back in Qwen Code's box",
+    "Cancelling Qwen Code's answer puts the prompt back in the box",
     agent="qwen",
     mechanism="""
     The box is then not empty, and a driver's next prompt is joined to the old one. It should clear the box
