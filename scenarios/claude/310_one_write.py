@@ -22,7 +22,7 @@ def one_write(lab: Lab, characters: int) -> None:
     prompt = scene.tui.script(text)
     with lab.step(f"{characters:,} characters", table="Text and Enter in one write"):
         scene.tui.type(f"{text}\r")
-        scene.tui.expect_text(re.compile(r"word word|\[Pasted"), says="the text arrives")
+        scene.tui.expect_text(re.compile(r"word word|\[Pasted"), echo=True, says="the text arrives")
         scene.observe()
         lab.observe("sent", prompt.asked > 0, otherwise="not sent")
         if characters != 200:
