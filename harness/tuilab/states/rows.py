@@ -24,6 +24,8 @@ class Rows:
         self.title = screen.title
         self.with_blanks = screen.rows
         self.texts = list(filter(None, self.with_blanks))
+        # Rules share parts, and so ask the same of a row many times.
+        self._answers: dict[tuple[str, int], bool] = {}
 
     @classmethod
     def of(cls, screen: Screen) -> "Rows":
@@ -55,6 +57,11 @@ class Rows:
         return bool(_COLOUR.search(self._screen.ansi))
 
     def match(self, pattern: Pattern, index: int) -> bool:
+        if (answer := self._answers.get(key := (pattern.source, index))) is None:
+            answer = self._answers[key] = self._match(pattern, index)
+        return answer
+
+    def _match(self, pattern: Pattern, index: int) -> bool:
         """A model picks its words, but not their style. So where styles show, a group may ask for one."""
         if not (match := pattern.search(self.texts[index])):
             return False
