@@ -41,6 +41,7 @@ SCREENS = {
     ),
     "a shell after the exit": ("claude", REPLY + BOX + "  ? for shortcuts\nme@box:~$", "", "exited?"),
     "a footer with no path": ("codex", "› a draft\n  100% context left\n", "", "idle?"),
+    "dots over the box": ("codex", "⠁   ⠄\n›⠁a draft  ⡀\n    ⢀\n  100% context left\n", "⠦ work", "busy"),
     "a placeholder above any status line": ("codex", CODEX_BOX + "  main\n", "", "idle?"),
     "a sentence that quotes the busy line": (
         "codex",

@@ -33,6 +33,14 @@ class Pattern:
         except TimeoutError:
             raise self._too_slow(text) from None
 
+    def blank_out(self, text: str) -> str:
+        try:
+            return self._compiled.sub(
+                lambda one: " " * len(one[0]), text, concurrent=False, timeout=CPU_SECONDS
+            )
+        except TimeoutError:
+            raise self._too_slow(text) from None
+
     def _too_slow(self, text: str) -> "TooSlow":
         return TooSlow(
             f"the pattern at `{self._key}` backtracks: it had not finished with {len(text):,} characters"

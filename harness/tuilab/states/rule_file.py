@@ -85,6 +85,8 @@ class RuleFile(msgspec.Struct, forbid_unknown_fields=True):
     rule: list[Rule]
     sign: list[Sign] = []
     draft: Draft | None = None
+    decoration: str = ""
+    """Characters that are drawn for show, anywhere, and count as spaces."""
     parts: dict[str, list[str | Gap]] = {}
     """Runs of rows that several rules share, by name."""
     volatile: list[str] = []

@@ -143,6 +143,7 @@ class Rules:
                 for index, sign in enumerate(source.sign)
             ]
             self._draft = DraftReader(source.draft) if source.draft else None
+            self._decoration = Pattern(source.decoration, "decoration") if source.decoration else None
             for name, rows in source.parts.items():
                 Shape(rows, parts, f"parts.{name}")
             for index, pattern in enumerate(source.volatile):
@@ -154,8 +155,10 @@ class Rules:
 
     def read(self, screen: Screen, *, title_moves: bool = False) -> Reading:
         """`title_moves`: this pane's title has been seen to show a turn, so no setting holds it still."""
-        rows = Rows.of(screen)
         try:
+            if self._decoration:
+                screen = Screen(self._decoration.blank_out(screen.ansi), screen.title)
+            rows = Rows.of(screen)
             for rule in self._rules:
                 if reading := rule.read(rows, title_moves):
                     return (
