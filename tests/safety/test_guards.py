@@ -1,5 +1,6 @@
 """Takes each guard in guards.toml out of a copy of the source, and sees its test fail."""
 
+import ast
 import os
 import shutil
 import sys
@@ -55,7 +56,8 @@ def run_tests(tests, limit, guard=None):
 @pytest.mark.soak
 @pytest.mark.parametrize("guard", GUARDS.values(), ids=GUARDS)
 def test_the_guard_and_its_test_are_there(guard):
-    compile(without(guard), guard["file"], "exec")
+    parse = tomllib.loads if guard["file"].endswith(".toml") else ast.parse
+    parse(without(guard))
     file, _, test = guard["test"].partition("::")
     assert f"def {test.partition('[')[0]}(" in (ROOT / "tests" / file).read_text()
 
