@@ -2,15 +2,18 @@
 
 import glob
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 import msgspec
 
 from tuilab.agents.profile import IN_WORK, Records
-from tuilab.agents.records import LONGEST_RECORD, JsonLines, Record, RecordSource
+from tuilab.agents.records import LONGEST_RECORD, MALFORMED, WITHHELD, JsonLines, Record, RecordSource
 from tuilab.agents.sqlite_records import SqliteRows
 from tuilab.errors import TuilabError, Unsupported, UsageError
+
+_OPENINGS = {"lines": b"{", "document": b"{", "sqlite": b"SQLite format 3"}
 
 
 class JsonDocument:
@@ -42,7 +45,8 @@ class Logs:
     ) -> None:
         self._home, self._work, self._logs, self._name = home, work, logs, name
         self._sources: dict[tuple[int, Path], RecordSource] = {}
-        self._has_read = False
+        self._heard: set[int] = set()
+        """The indexes of the logs from which a record was ever read."""
 
     def new_records(self) -> list[str]:
         return [name for names in self.new_by_file().values() for name in names]
@@ -56,7 +60,7 @@ class Logs:
                 if (index, path) not in self._sources:
                     self._sources[index, path] = self._source(log, path)
                 for name in self._sources[index, path].new_records():
-                    self._has_read = True
+                    self._heard.add(index)
                     if not any(fnmatchcase(name, pattern) for pattern in log.skip):
                         found.setdefault(path, []).append(name)
         return found
@@ -68,23 +72,35 @@ class Logs:
         """
         if not self._logs:
             raise Unsupported("the profile has no [[records]], so nothing is known about them")
-        for index, log in enumerate(() if self._has_read else self._logs):
-            if not any(number == index for number, _ in self._sources) and (other := self._stray_log(log)):
+        for index, log in enumerate(self._logs):
+            if index not in self._heard and (other := self._stray_log(log)):
+                found = "no record" if any(number == index for number, _ in self._sources) else "no file"
                 raise UsageError(
-                    f"`records[{index}].files` matches no file, but there are records in ~/{other}"
+                    f"`records[{index}].files` matches {found}, but there are records in ~/{other}"
                 )
-        if prompted and not self._has_read and not any(log.late for log in self._logs):
+        if prompted and not self._heard and not any(log.late for log in self._logs):
             raise UsageError(
                 "a prompt has reached the model, and no record was ever read: check `files` and `type` in "
                 "the profile's [[records]], or set `late = true` there if the log comes only when a turn ends"
             )
 
     def _stray_log(self, log: Records) -> Path | None:
-        unknown = set(_files(self._home, "**/*.jsonl")) - {path for _, path in self._sources}
-        for path in sorted(unknown) if log.format == "lines" else ():
-            if path.is_relative_to(home := self._home.resolve()) and self._source(log, path).new_records():
+        """A file that no log matches, and that has records such as this one's, whatever its name."""
+        home, followed = self._home.resolve(), {path for _, path in self._sources}
+        for path in _files(home, "**/*"):
+            if path not in followed and path.is_relative_to(home) and self._has_records(log, path):
                 return path.relative_to(home)
         return None
+
+    def _has_records(self, log: Records, path: Path) -> bool:
+        # A package.json on one line has a `type` too.
+        if log.format == "lines" and path.suffix == ".json" and not log.files.endswith(".json"):
+            return False
+        # A file that has gone or cannot be read is no log of the agent's.
+        with suppress(OSError, TuilabError), path.open("rb") as file:
+            if file.read(64).lstrip().startswith(_OPENINGS[log.format]):
+                return bool(set(self._source(log, path).new_records()) - {MALFORMED, WITHHELD})
+        return False
 
     def _source(self, log: Records, path: Path) -> RecordSource:
         if log.format == "sqlite":

@@ -1,8 +1,10 @@
 """A user's profile can do what a built-in agent does."""
 
 import shutil
+import sqlite3
 import sys
 import tomllib
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -170,6 +172,34 @@ def test_a_log_that_is_misspelt_is_not_taken_for_a_silent_one(load, tmp_path, lo
     assert logs.new_records() == []
     with pytest.raises(UsageError, match=words):
         logs.check_followed(prompted)
+
+
+@pytest.mark.parametrize(
+    ("logs", "name"),
+    [
+        ('{ files = "sesion.log", type = ["type"], late = true }', "session.log"),
+        ('{ files = "session", type = ["type"] }', "work/.agent/history"),
+        ('{ files = "empty.jsonl", type = ["type"] }', "full.jsonl"),
+        ('{ files = "other.jsonl", type = ["role"] }, { files = "lgo.jsonl", type = ["type"] }', "log.jsonl"),
+        ('{ files = "caht.json", format = "document", type = ["all.role"], late = true }', "chat.json"),
+        ('{ files = "a.bd", format = "sqlite", table = [{ name = "part", type = "kind" }] }', "a.db"),
+    ],
+)
+def test_nor_is_it_whatever_the_file_and_with_no_prompt(load, tmp_path, logs, name):
+    logs, path = load(f"records = [{logs}]").records(tmp_path), tmp_path / name
+    bystanders = {"empty.jsonl": "", "other.jsonl": '{"role": "user"}', "package.json": '{"type": "module"}'}
+    for other, text in (bystanders | {"notes.jsonl": "{ no JSON"}).items():
+        (tmp_path / other).write_text(text + "\n")
+    logs.new_records()
+    logs.check_followed(prompted=False)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix == ".db":
+        with closing(sqlite3.connect(path)) as database:
+            database.executescript("CREATE TABLE part (kind); INSERT INTO part VALUES ('text')")
+    else:
+        path.write_text('{"type": "start", "all": [{"role": "user"}]}\n')
+    with pytest.raises(UsageError, match=f"there are records in ~/{name}"):
+        logs.check_followed(prompted=False)
 
 
 @pytest.mark.parametrize("name", built_in_agents())
