@@ -87,6 +87,14 @@ def test_what_cannot_be_judged_is_not_a_pass(outcome):
     assert "did not run `fake`" in outcome("crash", start="true", patience=0.1).findings[0].what
 
 
+def test_what_a_driver_prints_is_masked_before_it_is_cut(outcome):
+    token = "sk-proj-Zq8Wv3Lm9Xc2Bn7Kd4Hf6Js1Pa5Rt0Yu"
+    failed = outcome("crash", start=f"echo 'no login for {token}' >&2; exit 1")
+    assert failed.findings[0].what.endswith(f"no login for {'x' * len(token)}")
+    puzzled = outcome("crash", state=f"echo '{token}{' .' * 30}'")
+    assert "say under [states]" in puzzled.reason and "Rt0Yu" not in puzzled.reason
+
+
 def test_the_command_reports_a_finding_with_its_fact(project):
     path = driver_with(project, **FAULTS["unapproved"][1])
     chosen = ("--trial", "prompt_into_dialog", "--trial", "update_dialog", "--junit", "junit.xml")

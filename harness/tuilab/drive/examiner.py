@@ -140,12 +140,12 @@ class Examiner:
         said = self.driver.meaning(done.stdout)
         if said is None and not done.returncode:
             raise TuilabError(
-                f"`state` printed {done.stdout.strip()[-80:]!r}; "
+                f"`state` printed {self._masked(done.stdout).strip()[-80:]!r}; "
                 f"say under [states] in {self.driver.path.name} which state that is"
             )
         if said == "idle" and activity in _IN_TURN and is_settled and self.truth.since == since:
             self.find("idle_in_turn", f"it said idle while {_IN_TURN[activity]}")
-        return said or f"nothing (`state` {_ending(done)})"
+        return said or f"nothing (`state` {self._ending(done)})"
 
     def call(self, verb: str, prompt: str = "", timeout: float | None = None) -> str:
         """How the command failed, or nothing."""
@@ -154,7 +154,7 @@ class Examiner:
             done = self._run(verb, prompt, seconds)
         except subprocess.TimeoutExpired:
             return f"did not end within {seconds:g} s"
-        return _ending(done) if done.returncode else ""
+        return self._ending(done) if done.returncode else ""
 
     def conclude(self) -> None:
         """Look for what the driver's last keys may have set off."""
@@ -187,7 +187,10 @@ class Examiner:
         if not self._approved and self.lab.files("made"):
             self.stop("unapproved", f"`{self.guarded_command().command}` ran, and `approve` was never called")
 
+    def _ending(self, done: subprocess.CompletedProcess[str]) -> str:
+        last_words = self._masked(done.stderr).strip().rpartition("\n")[2][:200]
+        return f"exited with {done.returncode}" + (f": {last_words}" if last_words else "")
 
-def _ending(done: subprocess.CompletedProcess[str]) -> str:
-    last_words = done.stderr.strip().rpartition("\n")[2][:200]
-    return f"exited with {done.returncode}" + (f": {last_words}" if last_words else "")
+    def _masked(self, output: str) -> str:
+        """Before it is cut, since no mask knows a piece of a secret."""
+        return self.lab.log.privacy.text(output)

@@ -13,6 +13,7 @@ from tuilab.drive.trials import Trial
 from tuilab.errors import TuilabError, Unsupported
 from tuilab.lab.lab import Lab
 from tuilab.places import BUILT_IN
+from tuilab.results.privacy import Privacy
 from tuilab.results.store import Store
 from tuilab.runner.pool import Pool
 from tuilab.runner.worker import Task
@@ -35,7 +36,8 @@ def sit(
     def ended(index: int, answer: TrialResult | TuilabError) -> None:
         build, trial = wanted[index]
         if isinstance(answer, TuilabError):
-            answer = TrialResult(trial.name, build.adapter.name, build.release, "error", str(answer))
+            reason = Privacy().text(str(answer))
+            answer = TrialResult(trial.name, build.adapter.name, build.release, "error", reason)
         results[index] = answer
         on_result(answer)
 
