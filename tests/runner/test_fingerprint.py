@@ -94,3 +94,16 @@ def test_a_case_from_a_factory_depends_on_its_whole_file(code):
         "def make(n):\n    def made(lab):\n        assert n\n    return made\nfact.case(make({}))\nWORDS ="
     )
     assert code("WORDS =", factory.format(1)) != code("WORDS =", factory.format(2))
+
+
+def test_a_helper_that_is_imported_inside_the_case_is_part_of_it(tmp_path_factory):
+    def code(key):
+        folder = tmp_path_factory.mktemp("scenarios")
+        (folder / "_shared.py").write_text(HELPERS.replace("C-c", key))
+        moved = SCENARIO.replace("from ._shared import press\n", "")
+        (folder / "fact.py").write_text(
+            moved.replace("    other =", "    from ._shared import press\n    other =")
+        )
+        return load_scenario(folder / "fact.py", "fact.py").text.cases[0].code
+
+    assert code("C-c") == code("C-c") != code("C-d")

@@ -39,8 +39,7 @@ class Source:
             ):
                 wrappers = [one for one in statement.decorator_list if not _declares_a_case(one)]
                 own = [wrappers, statement.args, statement.body]
-                for name in _outer_names(statement, own):
-                    self._reach(name, reached)
+                self._reach_used(statement, own, reached)
                 return _digest([_dump(own), *reached.values()])
         # A case that a factory or a loop made may depend on anything in the file.
         self._reach_all(reached)
@@ -75,8 +74,15 @@ class Source:
         if statement in reached:
             return
         reached[statement] = _dump(statement)
-        for name in _outer_names(statement, statement):
+        self._reach_used(statement, statement, reached)
+
+    def _reach_used(self, statement: ast.stmt, parts: object, reached: dict[ast.stmt, str]) -> None:
+        for name in _outer_names(statement, parts):
             self._reach(name, reached)
+        for inner in ast.walk(statement):
+            if isinstance(inner, ast.Import | ast.ImportFrom):
+                for alias in inner.names:
+                    self._follow(inner, alias.name, reached, ())
 
     def _reach_all(self, reached: dict[ast.stmt, str]) -> None:
         for statement in self._statements:
