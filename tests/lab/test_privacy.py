@@ -1,3 +1,4 @@
+import re
 import socket
 from pathlib import Path
 
@@ -92,7 +93,7 @@ def test_a_masked_value_still_tells_one_secret_from_another(privacy):
     one, other = privacy.value({"a": ["ada@example.org"]}), privacy.value({"a": ["bob@example.org"]})
     assert one != other and "example" not in str(one)
     assert privacy.value(one) == one
-    assert privacy.value("/home/ada.l/x on workbench7") == "<path>/x on <name>"
+    assert re.fullmatch("<path>/x on <name ..>", privacy.value("/home/ada.l/x on workbench7"))
 
 
 def test_nothing_that_a_screen_masks_is_published_beside_it(project):
@@ -115,3 +116,18 @@ def test_nothing_that_a_screen_masks_is_published_beside_it(project):
     written = "".join(path.read_text() for path in (project.root / "out").rglob("*") if path.is_file())
     assert "so far" in output
     assert not [piece for piece in ("Xc2Bn7", "someone") if piece in output + written]
+
+
+def test_nor_is_it_by_the_name_of_a_case(project):
+    project.scenario("""
+        import os
+
+        @fact.case(params={"text": [os.environ["TOKEN"], "spelt@example.org"]})
+        def takes(lab, text):
+            assert text in (os.environ["TOKEN"], "spelt@example.org")
+    """)
+    options = ("--out", "out", "--junit", "out/junit.xml")
+    output = project.tuilab("run", *options, TOKEN="sk-proj-Zq8Wv3Lm9Xc2Bn7Kd4Hf6Js1Pa5Rt0Yu")
+    files = [path for path in (project.root / "out").rglob("*") if path.is_file()]
+    assert "takes[<private " in output and "takes[spelt@example.org]" in output
+    assert "xc2bn7" not in (output + "".join(path.name + path.read_text() for path in files)).lower()

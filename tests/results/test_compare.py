@@ -2,6 +2,7 @@ import pytest
 from samples import result, screen, step
 
 from tuilab.results.compare import behaviour_differences, differences
+from tuilab.results.privacy import Privacy
 from tuilab.results.result import Machine
 from tuilab.results.steps import Act
 
@@ -62,3 +63,33 @@ def test_a_screen_differs_outside_its_volatile_cells_and_is_no_behaviour():
 def test_a_crash_is_no_clean_exit_and_format_1_has_no_status(before, after, expected):
     found = differences(*(result(steps=[step(state="exited", exit_status=one)]) for one in (before, after)))
     assert [f"{one.before} → {one.after}" for one in found] == expected
+
+
+@pytest.mark.parametrize(("there", "here"), [("user", "ada"), ("ada", "user"), ("user", "user")])
+def test_a_name_that_is_an_ordinary_word_is_no_change(monkeypatch, there, here):
+    def observed(by, word):
+        monkeypatch.setenv("LOGNAME", by)
+        return result(
+            observed={"seen": Privacy().value([f"{word}_message", {word: f"1\n{word}"}, f"{by}-fix"])}
+        )
+
+    baseline = observed(there, "user")
+    assert aspects(baseline, observed(here, "user")) == []
+    assert aspects(baseline, observed(here, "tool")) == ["observation"]
+
+
+def test_nor_is_it_in_a_label_that_was_read_from_a_masked_screen(monkeypatch):
+    monkeypatch.setenv("LOGNAME", "user")
+    now = result(observed={"options": [Privacy().text("Ask the user")]})
+    assert aspects(result(observed={"options": ["Ask the user"]}), now) == []
+    assert aspects(result(observed={"options": ["Ask the tool"]}), now) == ["observation"]
+
+
+def test_a_result_from_before_values_were_masked_is_compared_as_if_they_had_been():
+    def run(mask, address):
+        name = mask("Type ada@example.org")
+        return result(steps=[step(name)], observed={name: mask(address)})
+
+    stored, mask = run(str, "ada@example.org"), Privacy().value
+    assert behaviour_differences(stored, run(mask, "ada@example.org")) == []
+    assert len(behaviour_differences(stored, run(mask, "bob@example.org"))) == 1

@@ -3,6 +3,7 @@ from msgspec.structs import replace
 from samples import result, step
 
 from tuilab.results.judge import baseline_for, combine_trials, judge
+from tuilab.results.privacy import Privacy
 from tuilab.results.result import Failure, exit_status
 from tuilab.results.steps import Act
 
@@ -179,3 +180,19 @@ def test_a_rate_that_is_no_longer_counted_is_a_change():
 def test_exit_status(outcomes, usual, strict):
     results = [result(outcome) for outcome in outcomes]
     assert (exit_status(results), exit_status(results, strict=True)) == (usual, strict)
+
+
+def test_a_fault_that_was_stored_before_asserts_were_kept_is_still_known():
+    launched = [Act("launch")]
+    stored = result("known-fault", reason="it is so", after=launched)
+    assert judge(result("fails", after=[*launched, Act("assert", ["ok"])]), stored).outcome == "known-fault"
+    assert judge(result("fails", after=[*launched, Act("expect_text", ["a"])]), stored).outcome == "fails"
+
+
+@pytest.mark.parametrize("claim", ["expected records {}", "assert '{}' in added"])
+def test_a_fault_is_still_known_where_a_word_of_its_claim_is_the_users_name(monkeypatch, claim):
+    monkeypatch.setenv("LOGNAME", "user")
+    now = result("fails", failure=Failure(Privacy().text(claim.format("user"))))
+    for word, outcome in (("user", "known-fault"), ("tool", "fails")):
+        stored = result("known-fault", reason="it is so", failure=Failure(claim.format(word)))
+        assert judge(now, stored).outcome == outcome

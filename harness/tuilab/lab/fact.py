@@ -2,11 +2,14 @@
 
 import inspect
 import itertools
+import linecache
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar, overload
 
 from tuilab.errors import UsageError
+from tuilab.results.privacy import Privacy
 from tuilab.results.result import QUESTIONS, Param, case_id
 
 Params = Mapping[str, Sequence[Param]] | Sequence[Mapping[str, Param]]
@@ -29,9 +32,18 @@ class Case:
     def name(self) -> str:
         return self.function.__name__
 
+    @cached_property
+    def shown_params(self) -> dict[str, Param]:
+        """With private text masked, unless the scenario spells the value out and so publishes it anyway."""
+        masked: dict[str, Param] = Privacy().value(self.params, is_label=True)
+        if masked == self.params:
+            return masked
+        source = "".join(linecache.getlines(inspect.getfile(inspect.unwrap(self.function))))
+        return masked | {name: value for name, value in self.params.items() if str(value) in source}
+
     @property
     def id(self) -> str:
-        return case_id(self.name, self.params)
+        return case_id(self.name, self.shown_params)
 
     @property
     def claim(self) -> str:

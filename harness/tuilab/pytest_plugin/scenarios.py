@@ -40,7 +40,7 @@ class ScenarioFile(pytest.File):
             raise self.CollectError(str(problem)) from None
         for one in measurements:
             where = build_id(one.build) + f"-{one.terminal}" * bool(planner.terminals)
-            name = case_id(one.case.name, {**one.case.params, "": where})
+            name = case_id(one.case.name, {**one.case.shown_params, "": where})
             yield CaseItem.from_parent(self, name=name, measurement=one, catalog=planner.catalog)
 
 

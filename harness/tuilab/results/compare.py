@@ -6,9 +6,11 @@ It ignores dates, timings, volatile cells, what races, and what chance explains 
 import json
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeVar
 
 from tuilab.results import rates
+from tuilab.results.privacy import Privacy
 from tuilab.results.result import Failure, Result
 from tuilab.results.steps import Act, Capture, Step
 from tuilab.states.reading import describe_state
@@ -41,20 +43,20 @@ class Difference(NamedTuple):
 def differences(before: Result, after: Result) -> list[Difference]:
     found = behaviour_differences(before, after)
     # Where one of the two stopped early, all that follows differs for that reason alone.
-    if verdict(before) != verdict(after):
+    if not same_verdict(before, after):
         return found
     return [*found, *_screens(before, after), *_script(before, after)]
 
 
 def behaviour_differences(before: Result, after: Result) -> list[Difference]:
     """What makes a result `changed`. Screens are left out, as wording, and so is the author's script."""
-    if verdict(before) != verdict(after):
+    if not same_verdict(before, after):
         failed_at = next((result.failure.step for result in (before, after) if result.failure), None)
         captures = (_capture_at(before, failed_at), _capture_at(after, failed_at))
         return [Difference("outcome", "", verdict(before), verdict(after), captures)]
     if before.outcome == "unsupported":
         return []
-    steps = step_differences(before, after, _racing_steps(before) | _racing_steps(after))
+    steps = step_differences(before, after, set(map(_masked, _racing_steps(before) | _racing_steps(after))))
     return [*steps, *_observations(before, after), *_rates(before, after)]
 
 
@@ -67,10 +69,15 @@ def verdict(result: Result) -> str:
     return result.outcome
 
 
+def same_verdict(one: Result, other: Result) -> bool:
+    return verdict(one) == verdict(other) or Privacy().alike(verdict(one), verdict(other))
+
+
 def _place_outside_steps(result: Result, failure: Failure) -> str:
     if failure.summary.startswith("assert"):
         return failure.first_line
-    return f"claim {sum(event.is_claim for event in result.all_events()) + 1}"
+    # Format 1 kept no asserts.
+    return f"claim {sum(act.is_claim and act.kind != 'assert' for act in result.all_events()) + 1}"
 
 
 def _capture_at(result: Result, step_name: str | None) -> Capture | None:
@@ -81,7 +88,14 @@ def _capture_at(result: Result, step_name: str | None) -> Capture | None:
 
 
 def _paired(before: Mapping[str, T], after: Mapping[str, T]) -> Iterator[tuple[str, T | None, T | None]]:
+    before, after = ({_masked(name): value for name, value in one.items()} for one in (before, after))
     return ((name, before.get(name), after.get(name)) for name in {**before, **after})
+
+
+@lru_cache(4096)
+def _masked(name: str) -> str:
+    """Format 1 masked no name, and another machine has masked its own home only."""
+    return str(Privacy().value(name, is_label=True))
 
 
 def steps_by_name(result: Result) -> dict[str, Step]:
@@ -151,7 +165,7 @@ def _observations(before: Result, after: Result) -> Iterator[Difference]:
         {n: json.dumps(v, ensure_ascii=False) for n, v in r.observed.items()} for r in (before, after)
     )
     for name, was, now in _paired(old, new):
-        if was != now:
+        if was != now and not (was and now and Privacy().alike(json.loads(was), json.loads(now))):
             step = next((step.name for step in after.steps if name in step.observed), None)
             captures = (_capture_at(before, step), _capture_at(after, step))
             yield Difference("observation", name, was or ABSENT, now or ABSENT, captures)

@@ -7,7 +7,14 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from tuilab.install.releases import release_order
-from tuilab.results.compare import behaviour_differences, step_differences, steps_by_name, verdict
+from tuilab.results.compare import (
+    behaviour_differences,
+    same_verdict,
+    step_differences,
+    steps_by_name,
+    verdict,
+)
+from tuilab.results.privacy import Privacy
 from tuilab.results.rates import trials_to_tell
 from tuilab.results.result import Key, Result
 from tuilab.results.steps import Step
@@ -146,7 +153,7 @@ def _differences(baseline: Result, result: Result) -> list[str]:
 def _judge_failure(result: Result, baseline: Result | None) -> Result:
     """A failure is a known fault only if it is that very fault."""
     step = _failed_step(result)
-    failed_there = baseline and baseline.outcome == "known-fault" and verdict(baseline) == verdict(result)
+    failed_there = baseline and baseline.outcome == "known-fault" and same_verdict(baseline, result)
     changes = _changes_in_a_fault(baseline, result) if baseline and failed_there else []
     if baseline and failed_there and not changes and (excuse := _excuse(baseline, result)):
         return replace(result, outcome="known-fault", reason=excuse)
@@ -191,4 +198,4 @@ def _changes_in_a_fault(baseline: Result, result: Result) -> list[str]:
     broken_off = ("records", [*steps_by_name(result)][-1] if _failed_step(result) else None)
     on_the_way = behaviour_differences(replace(baseline, rates={}), replace(result, rates={}))
     changes = [str(one) for one in on_the_way if one[:2] != broken_off]
-    return [f"the fault: {was} → {now}"] * (was != now) + changes
+    return [f"the fault: {was} → {now}"] * (not Privacy().alike(was, now)) + changes

@@ -5,12 +5,13 @@ import hashlib
 import json
 import re
 import socket
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from tuilab.results.steps import Capture
 from tuilab.terminal.screen import Screen
@@ -28,6 +29,8 @@ _SECRETS = [re.compile(one) for one in (_LOGIN_IN_URL, _EMAIL, *_TOKENS)]
 # Masked cells are volatile too: what they hid has another length on another machine.
 _MASKED = "x{3,}"
 _WORD_START, _WORD_END = r"(?:(?<![^\W_])|(?<=%[0-9A-Fa-f]{2}))", r"(?![^\W_])"
+_MASKED_NAME = re.compile(r"<name(?: ([0-9a-f]{2}))?>")
+_WORD = re.compile(rf"{_MASKED_NAME.pattern}|[^\W_]+")
 _ELLIPSIS = r"(?:…|\.\.\.)"
 
 
@@ -50,35 +53,73 @@ class Privacy:
 
     def text(self, text: str) -> str:
         """Masked as a screen is, for a message that may quote one."""
-        for pattern in self.patterns:
-            text = pattern.sub(lambda match: "x" * len(match[0]), text)
-        return text
+        return _overwritten(text, self.patterns)
 
     def value(self, value: Any, *, is_label: bool = False) -> Any:
-        """Masked so that it can still be compared, with each text in it.
+        """Masked so that `alike` can still compare it, with each text in it.
 
-        A path or a name comes out the same on every machine. Two secrets stay different, by a digest
+        A path comes out the same on every machine. Two secrets stay different, by a digest
         that is too short to tell what they were.
         """
-        if isinstance(value, str):
-            for pattern in self._paths:
-                value = pattern.sub("<path>", value)
-            for pattern in _SECRETS:
-                value = pattern.sub(_digest, value)
-            for pattern in () if is_label else self._names:
-                value = pattern.sub("<name>", value)
-            return value
-        if isinstance(value, list):
-            return [self.value(item) for item in value]
-        if isinstance(value, dict):
-            return {self.value(key): self.value(item) for key, item in value.items()}
-        if isinstance(value, msgspec.Struct):
-            return type(value)(**{name: self.value(getattr(value, name)) for name in value.__struct_fields__})
-        return value
+        return _with_texts(value, lambda text: self._replaced(text, () if is_label else self._names))
+
+    def alike(self, one: Any, other: Any) -> bool:
+        """Whether two masked values may be the same, though they were masked on different machines.
+
+        Where a user is called "user", that word is masked, and elsewhere it stays. Format 1 masked no value.
+        """
+        if _dumped(one) == _dumped(other):
+            return True
+        as_on_screens = _with_texts([one, other], lambda text: _overwritten(text, self._names))
+        masked = self.value([one, other])
+        names = set(_MASKED_NAME.findall(_dumped(masked)))
+
+        def unnamed(word: re.Match[str]) -> str:
+            return "<name>" if _MASKED_NAME.match(word[0]) or _name_digest(word[0]) in names else word[0]
+
+        nameless = _with_texts(masked, lambda text: _WORD.sub(unnamed, text))
+        return any(_dumped(first) == _dumped(second) for first, second in (as_on_screens, nameless))
+
+    def _replaced(self, text: str, names: Sequence[re.Pattern[str]]) -> str:
+        for pattern in self._paths:
+            text = pattern.sub("<path>", text)
+        for pattern in _SECRETS:
+            text = pattern.sub(lambda secret: f"<private {_digest(secret[0])[:4]}>", text)
+        for pattern in names:
+            text = pattern.sub(lambda name: f"<name {_name_digest(name[0])}>", text)
+        return text
 
 
-def _digest(secret: re.Match[str]) -> str:
-    return f"<private {hashlib.sha256(secret[0].encode(errors='replace')).hexdigest()[:4]}>"
+def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, str):
+        return change(value)
+    if isinstance(value, list):
+        return [_with_texts(item, change) for item in value]
+    if isinstance(value, dict):
+        return {_with_texts(key, change): _with_texts(item, change) for key, item in value.items()}
+    if isinstance(value, msgspec.Struct):
+        return type(value)(**{name: _with_texts(field, change) for name, field in asdict(value).items()})
+    return value
+
+
+def _overwritten(text: str, patterns: Sequence[re.Pattern[str]]) -> str:
+    for pattern in patterns:
+        text = pattern.sub(lambda match: "x" * len(match[0]), text)
+    return text
+
+
+def _dumped(value: Any) -> str:
+    """For a comparison in which True is not 1."""
+    return json.dumps(value)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _name_digest(name: str) -> str:
+    """Names are easy to guess, so one in 256 shares it."""
+    return _digest(name)[:2]
 
 
 @cache

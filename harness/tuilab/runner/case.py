@@ -60,7 +60,7 @@ class Measurement:
         return Result(
             fact=self.scenario.fact.number,
             case=self.case.name,
-            params=self.case.params,
+            params=self.case.shown_params,
             agent=self.build.adapter.name,
             agent_title=self.build.adapter.title,
             release=self.build.release,
