@@ -120,6 +120,12 @@ def test_the_adapter_example_names_records(project):
         tui.expect_records("answer", "failure")
 
 
+def test_the_classify_example_prints_what_the_page_shows(project):
+    typed, _, shown = example("classifier.md#from-the-shell", "console").text.partition("\n")
+    project.root = ROOT
+    assert project.tuilab(*shlex.split(typed.removeprefix("$ tuilab"))) == shown
+
+
 def test_the_detector_example_answers_each_line(tmp_path, monkeypatch, capsys):
     lines = [
         json.dumps({"screen": text, "title": "", "agent": "codex"}) for text in ("esc to interrupt", ">")
