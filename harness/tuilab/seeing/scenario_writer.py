@@ -192,4 +192,4 @@ def _situation(reading: Reading) -> str:
 
 def _steady_start(label: str) -> str:
     """Without its description, and without a path, which is another in each run."""
-    return re.split(r"\s{2,}|\s\S*/|^\S*/\S+/", label)[0].strip()
+    return re.split(r"\s{2,}| · |\s\S*/|^\S*/\S+/", label)[0].strip()
