@@ -33,6 +33,14 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
             part.unlink(missing_ok=True)
 
 
+def write_output(path: Path, content: bytes) -> None:
+    """For a path that the user names. A link, a pipe or a device such as /dev/stdout must not be replaced."""
+    if path.is_symlink() or (path.exists() and not path.is_file()):
+        path.write_bytes(content)
+    else:
+        write_files({path: content})
+
+
 def stage(contents: Mapping[Path, bytes]) -> dict[Path, Path]:
     """For each path, a file beside it with its content. It writes all of them or none."""
     staged: dict[Path, Path] = {}

@@ -1,3 +1,4 @@
+import os
 from xml.etree import ElementTree
 
 import pytest
@@ -164,9 +165,10 @@ def test_a_release_that_was_not_measured_is_neither_a_change_nor_a_measurement()
 
 
 def test_a_document_names_its_terminal_and_a_heading_only_an_unusual_one():
-    text = page(entry(result(), result(terminal="pty")))
-    assert "in a private tmux 3.3a server" in text and "on a bare pseudo-terminal" in text
-    assert "### Fake, Linux\n" in text and "### Fake, Linux, pty\n" in text
+    assert "in a private tmux 3.3a server" in page(entry(result()))
+    assert "on a bare pseudo-terminal" in page(entry(result(terminal="pty")))
+    text = page(entry(result(terminal="detached"), result(terminal="pty"), result(os="macos")))
+    assert "### Fake, macOS\n" in text and "### Fake, Linux, pty\n" in text
 
 
 def test_no_section_is_empty():
@@ -180,3 +182,14 @@ def test_two_different_screens_under_one_name_are_an_error():
     assert screen_files(book("one"))["fake/screen-v1-0-0.txt"] == b"one\n"
     with pytest.raises(UsageError, match="two different screens are named fake/screen-v1-0-0"):
         screen_files(book("two"))
+
+
+def test_a_report_goes_through_a_link_or_a_pipe_and_replaces_neither(tmp_path):
+    link, pipe = tmp_path / "link.xml", tmp_path / "pipe"
+    link.symlink_to("real.xml")
+    os.mkfifo(pipe)
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        for path in (link, pipe):
+            ci.write_junit(path, [result()], strict=False)
+        assert link.is_symlink() and pipe.is_fifo()
+        assert reader.read() == (tmp_path / "real.xml").read_bytes() != b""

@@ -46,7 +46,7 @@ def command(
     Example:
       tuilab show 037::cancel
     """
-    from tuilab.files import write_files
+    from tuilab.files import write_output
     from tuilab.report import timeline
     from tuilab.report.markdown import printable
     from tuilab.report.site.pages import lone_replay
@@ -91,8 +91,8 @@ def command(
             else [at]
         )
         written[svg] = svg_of([Shot(t, shown.screen_at(t)) for t in times], shown.title).encode()
-    write_files(written)
-    for path in written:
+    for path, content in written.items():
+        write_output(path, content)
         click.echo(f"wrote {options.short_path(path)}")
     if at is not None and not svg:
         click.echo(printable(shown.screen_at(at).text.rstrip("\n")))

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 from textwrap import indent
-from xml.etree import ElementTree
 
 from tuilab.drive.findings import HARMS, Finding, TrialResult
-from tuilab.files import write_files
+from tuilab.report.junit import JunitCase, write_suite
 from tuilab.report.markdown import printable
 from tuilab.results.result import ExitStatus
 
@@ -54,21 +53,15 @@ def report_lines(results: Sequence[TrialResult], with_screens: bool) -> Iterator
 
 
 def write_junit(path: Path, results: Sequence[TrialResult], strict: bool) -> None:
-    elements = _JUNIT_ELEMENTS | ({"unsupported": "failure"} if strict else {})
-    suite = ElementTree.Element("testsuite", name="tuilab drive", tests=str(len(results)))
-    for result in results:
-        names = {"classname": f"{result.agent}@{result.release}", "name": result.trial}
-        case = ElementTree.SubElement(suite, "testcase", names, time=str(result.seconds))
-        if element := elements.get(result.outcome):
-            message = next((one.what for _, one in worst_first([result])), result.reason.partition("\n")[0])
-            problem = ElementTree.SubElement(case, element, type=result.outcome, message=printable(message))
-            problem.text = printable("\n".join([result.reason, *report_lines([result], True)]).strip())
-    for attribute, element in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
-        suite.set(attribute, str(len(suite.findall(f"testcase/{element}"))))
-    root = ElementTree.Element("testsuites")
-    root.append(suite)
-    ElementTree.indent(root)
-    write_files({path: ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"})
+    write_suite(path, "tuilab drive", [_junit_case(result, strict) for result in results])
+
+
+def _junit_case(result: TrialResult, strict: bool) -> JunitCase:
+    element = (_JUNIT_ELEMENTS | ({"unsupported": "failure"} if strict else {})).get(result.outcome)
+    message = next((one.what for _, one in worst_first([result])), result.reason.partition("\n")[0])
+    details = "\n".join([result.reason, *report_lines([result], True)]).strip() if element else ""
+    group = f"{result.agent}@{result.release}"
+    return JunitCase(group, result.trial, result.seconds, result.outcome, element, message, details)
 
 
 def _name(result: TrialResult) -> str:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from xml.etree import ElementTree
 
 import msgspec
 
-from tuilab.files import write_files
 from tuilab.report import console
-from tuilab.report.markdown import block, code, paragraphs, phrase, printable, table
+from tuilab.report.junit import JunitCase, write_suite
+from tuilab.report.markdown import block, code, paragraphs, phrase, table
 from tuilab.results.result import ExitStatus, Result
 from tuilab.results.store import Store
 from tuilab.terminal.kinds import DEFAULT_TERMINAL
@@ -36,27 +35,15 @@ def _junit_element(result: Result, strict: bool) -> str | None:
     return "failure" if status == ExitStatus.DIFFERS else "error"
 
 
+def _junit_case(result: Result, strict: bool) -> JunitCase:
+    element, headline = _junit_element(result, strict), console.headline(result)
+    details = console.details(result) if element else headline * (result.outcome == "recorded")
+    name = f"{result.fact}::{result.case_id}"
+    return JunitCase(_build(result, "@"), name, result.seconds, result.outcome, element, headline, details)
+
+
 def write_junit(path: Path, results: Sequence[Result], strict: bool) -> None:
-    suite = ElementTree.Element("testsuite", name="tuilab", tests=str(len(results)))
-    for result in results:
-        names = {
-            "classname": _build(result, "@"),
-            "name": printable(f"{result.fact}::{result.case_id}"),
-        }
-        case = ElementTree.SubElement(suite, "testcase", names, time=str(result.seconds))
-        if element := _junit_element(result, strict):
-            problem = ElementTree.SubElement(
-                case, element, type=result.outcome, message=console.headline(result)
-            )
-            problem.text = console.details(result)
-        elif result.outcome == "recorded":
-            ElementTree.SubElement(case, "system-out").text = console.headline(result)
-    for attribute, element in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
-        suite.set(attribute, str(len(suite.findall(f"testcase/{element}"))))
-    root = ElementTree.Element("testsuites")
-    root.append(suite)
-    ElementTree.indent(root)
-    write_files({path: ElementTree.tostring(root, "utf-8", xml_declaration=True) + b"\n"})
+    write_suite(path, "tuilab", [_junit_case(result, strict) for result in results])
 
 
 def append_summary(path: Path, results: Sequence[Result]) -> None:

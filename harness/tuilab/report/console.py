@@ -53,7 +53,7 @@ def details(result: Result) -> str:
             records = ", ".join(failure.records) or "none"
             lines.append(f"state {failure.state} · TUI {running} · records added: {records}")
         if failure.capture and result.outcome != "known-fault":
-            done = [" ".join([event.kind, *map(repr, event.args)]) for event in result.all_events()]
+            done = list(map(str, result.all_events()))
             lines.append(f"so far: {' → '.join(done[-12:])}")
             lines.append(framed(without_blank_runs(failure.capture.screen.text), "last screen"))
     if result.trace and result.status() != ExitStatus.OK:
