@@ -164,3 +164,14 @@ def test_a_late_record_belongs_to_the_step_that_caused_it(results):
 def test_params_that_would_drop_or_garble_a_case_are_refused(params):
     with pytest.raises(UsageError, match=r"empty|one or more values"):
         Fact(900, "A fact").case(params=params)(lambda lab: None)
+
+
+def test_has_text_sees_what_expect_text_sees(project):
+    project.scenario("""
+        @fact.case
+        def looks(lab):
+            tui = lab.launch()
+            tui.expect_text("> ")
+            lab.observe("seen", [tui.has_text("> "), tui.has_text("[ready ")])
+    """)
+    assert project.results()["looks"]["observed"] == {"seen": [True, False]}

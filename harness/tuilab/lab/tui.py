@@ -25,8 +25,8 @@ from tuilab.terminal.notices import Notification, Progress
 from tuilab.terminal.pane import Options
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.tape import TapedTerminal
-from tuilab.terminal.terminal import Place
-from tuilab.terminal.wording import Text, ending, signal_named
+from tuilab.terminal.terminal import FAULTS, Place
+from tuilab.terminal.wording import Text, ending, pattern_for, signal_named
 
 __tracebackhide__ = True
 
@@ -34,7 +34,7 @@ T = TypeVar("T")
 
 DEFAULT_SIZE = (100, 30)
 DEFAULT_WINDOW = 0.5
-_CRASHES = {getattr(signal, f"SIG{name}") for name in ("ABRT", "BUS", "FPE", "ILL", "KILL", "SEGV", "TRAP")}
+_CRASHES = {*FAULTS, signal.SIGKILL}
 
 
 class Tui:
@@ -208,10 +208,10 @@ class Tui:
 
     def has_text(self, text: Text, during: float = 0.0) -> bool:
         """Whether the text shows at any time within `during` seconds."""
-        if self._terminal.watch(lambda screen: screen.search(_compiled(text)), during):
+        if self._terminal.watch(lambda screen: screen.search(pattern_for(text)), during):
             return True
         self.settle()
-        return bool(self.screen.search(_compiled(text)))
+        return bool(self.screen.search(pattern_for(text)))
 
     def has_record(self, name: str, during: float = 0.0) -> bool:
         """Whether such a record is among the new ones within `during` seconds."""

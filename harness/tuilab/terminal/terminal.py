@@ -23,7 +23,15 @@ from tuilab.terminal.output import Listener
 from tuilab.terminal.pane import SET_BY_TMUX, Options
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.styles import Style
-from tuilab.terminal.wording import Text, described, ending, nearest_row, printable, signal_named
+from tuilab.terminal.wording import (
+    Text,
+    described,
+    ending,
+    nearest_row,
+    on_one_line,
+    pattern_for,
+    signal_named,
+)
 
 T = TypeVar("T")
 Place = Text | tuple[int, int]
@@ -279,7 +287,7 @@ class Terminal:
 
     def _position(self, place: Place) -> tuple[int, int]:
         if isinstance(place, str | re.Pattern):
-            pattern = _pattern(place)
+            pattern = pattern_for(place)
             cells, *_ = self._wait(
                 lambda screen: screen.places(pattern),
                 described(place),
@@ -369,7 +377,7 @@ class Terminal:
 
         If only the echo of what was typed shows it, that gives an `EchoWarning`, unless `echo` is set.
         """
-        pattern = _pattern(text)
+        pattern = pattern_for(text)
         match = self._wait(
             lambda screen: screen.search(pattern),
             described(text),
@@ -382,7 +390,7 @@ class Terminal:
 
     def expect_gone(self, text: Text, timeout: float | None = None) -> None:
         """Wait until the screen does not show the text."""
-        pattern = _pattern(text)
+        pattern = pattern_for(text)
         what = f"{described(text)} to go"
         self._wait(lambda screen: not screen.may_show(pattern), what, timeout)
         if (status := self._window.exit_status) and -status in FAULTS and not self._exit_expected:
@@ -394,7 +402,7 @@ class Terminal:
         A program that fails shows nothing for that reason alone, so that breaks the claim, unless
         `expect_exit` has been called for it.
         """
-        pattern = _pattern(text)
+        pattern = pattern_for(text)
         what = f"no {described(text)} during {_checked_seconds(during):g} s"
         shown = self._watch(lambda screen: screen if screen.may_show(pattern) else None, during, True)
         if not shown and not self._refresh(max(self.timeout, FRAME_PATIENCE)):
@@ -415,7 +423,7 @@ class Terminal:
     def expect_style(self, text: Text, timeout: float | None = None, **style: str | bool) -> None:
         """Wait until, somewhere, all of the text has these attributes of `Style`, such as `bold=True`."""
         wanted = _checked_fields("expect_style", style, Style._fields)
-        pattern = _pattern(text)
+        pattern = pattern_for(text)
 
         def looks(screen: Screen) -> list[set[str]]:
             return [
@@ -460,7 +468,7 @@ class Terminal:
 
     def expect_link(self, text: Text, address: str, timeout: float | None = None) -> None:
         """Wait until, somewhere, all of the text is a link to this address."""
-        pattern = _pattern(text)
+        pattern = pattern_for(text)
 
         def links(screen: Screen) -> list[set[str]]:
             return [{screen.cells[y][x].link for x, y in place} for place in screen.places(pattern)]
@@ -470,7 +478,7 @@ class Terminal:
                 "it links to nothing, or elsewhere" if screen.search(pattern) else nearest_row(text, screen)
             )
 
-        what = f"{described(text)} to link to {printable(address)}"
+        what = f"{described(text)} to link to {on_one_line(address)}"
         self._wait(lambda screen: {address} in links(screen), what, timeout, detail, text_only=False)
 
     def expect_bell(self, timeout: float | None = None) -> None:
@@ -480,7 +488,7 @@ class Terminal:
 
     def expect_notification(self, text: Text | None = None, timeout: float | None = None) -> Notification:
         """Wait for a notification with this in its title or body, later than the last one expected."""
-        pattern = re.compile("") if text is None else _pattern(text)
+        pattern = re.compile("") if text is None else pattern_for(text)
         notices = self._window.output.notices
 
         def found(_: Screen) -> tuple[int, Notification] | None:
@@ -509,7 +517,7 @@ class Terminal:
 
     def expect_clipboard(self, text: Text, timeout: float | None = None) -> str:
         """Wait until what the program last copied is this string, or has a match of this pattern."""
-        pattern, notices = _pattern(text), self._window.output.notices
+        pattern, notices = pattern_for(text), self._window.output.notices
 
         def copied(_: Screen) -> list[str] | None:
             now = notices.clipboard
@@ -526,7 +534,7 @@ class Terminal:
         return self._wait(copied, f"{described(text)} on the clipboard", timeout, detail)[0]
 
     def _quoted(self, text: str) -> str:
-        return f'"{printable(self.as_shown(Screen(text[:4096])).text[:200])}"'
+        return f'"{on_one_line(self.as_shown(Screen(text[:4096])).text[:200])}"'
 
     def expect_restored(self, timeout: float | None = None) -> None:
         """Wait for the program to exit, and claim that it has left the terminal as it found it."""
@@ -562,19 +570,6 @@ class Terminal:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _pattern(text: Text) -> re.Pattern[str]:
-    if isinstance(text, re.Pattern) and isinstance(text.pattern, str):
-        return text
-    if isinstance(text, str) and text:
-        # Rows have lost their trailing spaces, so a prompt such as ">>> " may also meet the end of a row.
-        words = text.rstrip(" ")
-        spaces = text[len(words) :]
-        return (
-            re.compile(f"{re.escape(words)}(?:{spaces}|$)", re.M) if spaces else re.compile(re.escape(text))
-        )
-    raise UsageError(f"expected a string that is not empty, or a compiled pattern, not {text!r}")
 
 
 def _place(text: Text | None, column: int | None, row: int | None) -> Place:

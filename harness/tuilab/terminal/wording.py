@@ -10,13 +10,26 @@ from tuilab.terminal.screen import Screen
 Text = str | re.Pattern[str]
 
 
+def pattern_for(text: Text) -> re.Pattern[str]:
+    if isinstance(text, re.Pattern) and isinstance(text.pattern, str):
+        return text
+    if isinstance(text, str) and text:
+        # Rows have lost their trailing spaces, so a prompt such as ">>> " may also meet the end of a row.
+        words = text.rstrip(" ")
+        spaces = text[len(words) :]
+        return (
+            re.compile(f"{re.escape(words)}(?:{spaces}|$)", re.M) if spaces else re.compile(re.escape(text))
+        )
+    raise UsageError(f"expected a string that is not empty, or a compiled pattern, not {text!r}")
+
+
 def described(text: Text) -> str:
     if isinstance(text, str):
-        return f'text "{printable(text)}"'
-    return f"text matching /{printable(text.pattern)}/"
+        return f'text "{on_one_line(text)}"'
+    return f"text matching /{on_one_line(text.pattern)}/"
 
 
-def printable(text: str) -> str:
+def on_one_line(text: str) -> str:
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from rich.table import Table
 from rich.text import Text
 
-from tuilab.terminal.wording import printable
+from tuilab.terminal.wording import on_one_line
 from tuilab.watching.pane_reading import PaneReading
 
 _COLOURS = {"idle": "green", "busy": "yellow", "dialog": "bold red", "exited": "dim", "unknown": "magenta"}
@@ -31,5 +31,7 @@ def _cells(reading: PaneReading) -> list[str]:
     details = reading.details or [option.label for option in reading.options]
     clock = time.strftime("%H:%M:%S", time.localtime(reading.time))
     return [
-        *map(printable, (clock, reading.pane, reading.target, reading.agent, state, "; ".join(details)[:60]))
+        *map(
+            on_one_line, (clock, reading.pane, reading.target, reading.agent, state, "; ".join(details)[:60])
+        )
     ]
