@@ -86,12 +86,18 @@ def default_build(adapter: Adapter, lab_root: Path | None) -> Build:
     return Build(adapter, max(accepted, key=release_order) if accepted else one_release(adapter, "latest"))
 
 
+def split_build(argument: str, binary: Path | None) -> tuple[str, str, str]:
+    """As `split_agent`, for an argument that may come with `--bin`."""
+    name, at, releases = split_agent(argument)
+    if at and binary:
+        raise UsageError(f"--bin is a build of its own, so {name} takes no @{releases}")
+    return name, at, releases
+
+
 def named_build(argument: str, binary: Path | None = None) -> Build:
     """For `NAME` or `NAME@RELEASE`, among the agents of the lab around the working directory."""
-    (name, at, release), lab_root = split_agent(argument), find_lab(Path.cwd())
+    (name, at, release), lab_root = split_build(argument, binary), find_lab(Path.cwd())
     adapter = adapter_for(name, lab_root)
-    if at and binary:
-        raise UsageError(f"--bin is a build of its own, so {name} takes no @{release}")
     if binary:
         return own_build(adapter, binary)
     return Build(adapter, one_release(adapter, release)) if at else default_build(adapter, lab_root)

@@ -11,7 +11,7 @@ _CONTROLS = ("withheld", "killed")
 @click.command("audit")
 @click.argument("facts", nargs=-1, metavar="[FACT]...")
 @click.option("--agent", "agents", multiple=True, metavar="NAME[@RELEASE]", help="As for `tuilab run`.")
-@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@options.binary
 @options.terminals
 @click.option("--only", type=click.Choice(_CONTROLS), help="Run just one of the two controls.")
 @options.jobs

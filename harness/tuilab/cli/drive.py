@@ -13,7 +13,7 @@ _COLOURS = {"holds": "green", "fails": "red", "error": "red", "unsupported": "ye
 @click.option(
     "--agent", "agents", multiple=True, required=True, metavar="NAME[@RELEASE]", help="May be repeated."
 )
-@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@options.binary
 @click.option("--trial", "names", multiple=True, metavar="NAME", help="Run only this trial. May be repeated.")
 @click.option("--screens", is_flag=True, help="Show the driver's panes under each finding.")
 @click.option("--strict", is_flag=True, help="Exit 1 if the agent lacks what a trial needs.")

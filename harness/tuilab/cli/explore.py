@@ -11,7 +11,7 @@ _KEYS = "Escape,C-c,C-d,Enter,Tab,Up,1,C-l,C-r,C-t"
 
 @click.command("explore")
 @click.argument("agent", metavar="NAME[@RELEASE]")
-@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@options.binary
 @click.option("--keys", default=_KEYS, show_default=True, help="tmux's key names, with commas.")
 @click.option(
     "--states",

@@ -13,7 +13,7 @@ from tuilab.errors import UsageError
 @click.option(
     "--agent", "agents", multiple=True, metavar="NAME[@RELEASE]", help="Record this agent. Repeatable."
 )
-@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@options.binary
 @click.option("--seed", default=0, help="Draws the settings, the sizes and the hostile text.")
 @click.option("--sessions", type=click.IntRange(1), help="At most this many for each agent.")
 @click.option("--jobs", type=click.IntRange(1, 64), default=2, help="Sessions at once.")

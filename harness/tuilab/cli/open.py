@@ -13,7 +13,7 @@ from tuilab.cli import options
 @click.option(
     "--script", type=click.Path(dir_okay=False, path_type=Path), help="The model's replies, as TOML."
 )
-@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@options.binary
 @click.option(
     "--dialog", default="", metavar="KIND", help="Let the agent start at this dialog, such as trust."
 )

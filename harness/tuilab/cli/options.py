@@ -10,6 +10,7 @@ from tuilab.terminal.kinds import DEFAULT_TERMINAL, TERMINALS
 as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object, and progress on stderr."
 )
+binary = click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
 jobs = click.option(
     "--jobs", type=click.IntRange(1, 256), help="Cases at once. By default, what cores and memory carry."
 )

@@ -28,7 +28,7 @@ class _WithWords(click.Command):
     help="A file that exists gets one more case or test.",
 )
 @click.option("--name", default="", help="The name of the new case or test.")
-@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@options.binary
 @click.option(
     "--cwd",
     type=click.Path(exists=True, file_okay=False),

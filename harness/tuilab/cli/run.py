@@ -25,7 +25,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
     metavar="NAME[@RELEASE]",
     help="RELEASE: 1.2.3, latest, last:5, 1.2.0..1.4.0, or a list with commas.",
 )
-@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@options.binary
 @options.terminals
 @click.option("--every-release", is_flag=True, help="Run each accepted release, not only the newest.")
 @click.option("--trials", type=click.IntRange(1, 1000), default=1, help="Run each case this many times.")

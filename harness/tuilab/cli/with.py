@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from tuilab.cli import options
 from tuilab.errors import UsageError
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -16,7 +17,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--script", type=_FILE, help="The model's replies, as TOML. With none, it answers Done.")
 @click.option("--events", type=_FILE, help="Write a line of JSON here at each change of the truth.")
 @click.option("--also", multiple=True, metavar="NAME[@RELEASE]", help="Put another agent on PATH too.")
-@click.option("--bin", "binary", type=click.Path(path_type=Path), help="Your own build of the agent.")
+@options.binary
 @click.option(
     "--dialog", default="", metavar="KIND", help="Let the agent start at this dialog, such as trust."
 )

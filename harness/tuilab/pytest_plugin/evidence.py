@@ -26,7 +26,6 @@ __tracebackhide__ = True
 
 _MOST_STEPS = 30
 _LONGEST_STEP = 200
-_LONGEST_SUMMARY = 4000
 
 
 class Witness(ABC):
@@ -69,7 +68,7 @@ class Witness(ABC):
         summary = getattr(raised.value, "summary", None) or raised.exconly()
         lines = [entry.lineno + 1 for entry in raised.traceback if entry.path == item.path]
         location = f"{item.path.name}:{lines[-1]}" if lines else ""
-        ending = Ended("fails", masked(summary[: 2 * _LONGEST_SUMMARY])[:_LONGEST_SUMMARY], location)
+        ending = Ended("fails", self.log.privacy.summary(summary), location)
         name = name_for(report, masked(item.nodeid), item.nodeid)
         attach(report, name, trace_of(masked(item.nodeid), self.log, tapes, ending))
         _add_section(report, "tuilab: trace", f"tuilab show {shlex.quote(shown_path(item.config, name))}")

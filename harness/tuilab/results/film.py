@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tuilab.results.privacy import Privacy
 from tuilab.terminal.emulator import Emulator
 from tuilab.terminal.escapes import ESCAPE
-from tuilab.terminal.masking import LINK
+from tuilab.terminal.masking import OSC
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.tape import Piece, Tape
 from tuilab.terminal.wraps import may_run_on
@@ -142,7 +142,7 @@ class Film:
             if (text := f"{size}{plain}") not in self._is_clean:
                 self._is_clean[text] = self._privacy.screen(Screen(plain, size=size)).ansi == plain
             is_clean = self._is_clean[text]
-            masked = LINK.sub("", drawn) if is_clean else self._privacy.screen(Screen(drawn, size=size)).ansi
+            masked = OSC.sub("", drawn) if is_clean else self._privacy.screen(Screen(drawn, size=size)).ansi
             self._masked_groups[key] = masked.split("\n")[:-1]
         return self._masked_groups[key]
 

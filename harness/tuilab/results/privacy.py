@@ -31,13 +31,14 @@ _MASKED = "x{3,}"
 _WORD_START, _WORD_END = r"(?:(?<![^\W_])|(?<=%[0-9A-Fa-f]{2}))", r"(?![^\W_])"
 _MASKED_NAME = re.compile(r"<name(?: ([0-9a-f]{2}))?>")
 _WORD = re.compile(rf"{_MASKED_NAME.pattern}|[^\W_]+")
+_LONGEST_SUMMARY = 4000
 _ELLIPSIS = r"(?:…|\.\.\.)"
 
 
 class Privacy:
     def __init__(self, private_paths: Sequence[Path] = (), volatile: Sequence[str] = ()) -> None:
         longest_first = sorted(set(map(str, private_paths)) - {"/"}, key=len, reverse=True)
-        home, self._names = _this_machine(str(Path.home()), _user(), socket.gethostname())
+        home, self._names = _own_patterns(str(Path.home()), _user(), socket.gethostname())
         self._paths = [*(re.compile(re.escape(path)) for path in longest_first), *home]
         self.patterns = [*self._paths, *_SECRETS, *self._names]
         self._volatile = [*volatile, _MASKED]
@@ -54,6 +55,10 @@ class Privacy:
     def text(self, text: str) -> str:
         """Masked as a screen is, for a message that may quote one."""
         return _overwritten(text, self.patterns)
+
+    def summary(self, text: str) -> str:
+        """A failure's, masked before its last cut, since no mask knows a piece of a secret."""
+        return self.text(text[: 2 * _LONGEST_SUMMARY])[:_LONGEST_SUMMARY]
 
     def value(self, value: Any, *, is_label: bool = False) -> Any:
         """Masked so that `alike` can still compare it, with each text in it.
@@ -123,7 +128,7 @@ def _name_digest(name: str) -> str:
 
 
 @cache
-def _this_machine(home: str, user: str, host: str) -> tuple[list[re.Pattern[str]], list[re.Pattern[str]]]:
+def _own_patterns(home: str, user: str, host: str) -> tuple[list[re.Pattern[str]], list[re.Pattern[str]]]:
     """Patterns for the home path, and for the names of the user and the host."""
     first_label = re.match(r"[A-Za-z][^.]{2,}", host)
     names = dict.fromkeys(filter(None, [host, first_label[0] if first_label else "", user, Path(home).name]))

@@ -27,8 +27,6 @@ from tuilab.runner.time_limit import raise_if_run_out
 from tuilab.states.reading import describe_state
 from tuilab.terminal.kinds import DEFAULT_TERMINAL
 
-_LONGEST_SUMMARY = 4000
-
 
 @dataclass(frozen=True)
 class Measurement:
@@ -169,7 +167,7 @@ def _failed(lab: Lab, measurement: Measurement, problem: BaseException) -> Resul
         summary = getattr(problem, "summary", None) or describe(problem)
     step = _step_that_raised(lab, problem)
     failure = Failure(
-        lab.log.privacy.text(summary[: 2 * _LONGEST_SUMMARY])[:_LONGEST_SUMMARY],
+        lab.log.privacy.summary(summary),
         step.name,
         f"{scenario.name}:{line}" if line else scenario.name,
         describe_state(step.state, step.kind),

@@ -18,10 +18,10 @@ _IGNORED_FIELDS = ("ctx", "kind", "type_comment", "annotation", "returns", "type
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
-class Source:
+class PythonFile:
     """A scenario file, or a file of helpers."""
 
-    def __init__(self, path: Path, content: bytes, others: dict[Path, "Source"] | None = None) -> None:
+    def __init__(self, path: Path, content: bytes, others: dict[Path, "PythonFile"] | None = None) -> None:
         self._path, self._content = path, content
         self._others = {} if others is None else others
         self._others[path] = self
@@ -102,13 +102,13 @@ class Source:
         elif module and (source := self._beside(module)):
             source._reach(name, reached, via)
 
-    def _beside(self, module: str) -> "Source | None":
+    def _beside(self, module: str) -> "PythonFile | None":
         """An installed package is not followed, so that upgrading one leaves the results as they are."""
         for folder in self._path.parents[:3]:
             stem = folder.joinpath(*module.strip(".").split("."))
             for path in (stem.with_suffix(".py"), stem / "__init__.py"):
                 if module.partition(".")[0] != "tuilab" and path.is_file():
-                    return self._others.get(path) or Source(path, path.read_bytes(), self._others)
+                    return self._others.get(path) or PythonFile(path, path.read_bytes(), self._others)
         return None
 
 

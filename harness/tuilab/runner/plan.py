@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tuilab.agents.adapter import Adapter
-from tuilab.agents.build import Build, NotInstalled, build_on_path, own_build
-from tuilab.agents.registry import adapter_for, split_agent
+from tuilab.agents.build import Build, NotInstalled, default_build, own_build, split_build
+from tuilab.agents.registry import adapter_for
 from tuilab.errors import UsageError
-from tuilab.install.releases import one_release, release_order, select_releases
+from tuilab.install.releases import release_order, select_releases
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog, Selection
 from tuilab.runner.scenario import Scenario
@@ -32,10 +32,8 @@ class Planner:
         self._default_builds: dict[str, Build | NotInstalled] = {}
         self._asked: dict[str, list[str]] = {}
         for argument in self.agents:
-            name, at, releases = split_agent(argument)
+            name, at, releases = split_build(argument, self.binary)
             adapter = self.adapter(name)
-            if at and self.binary:
-                raise UsageError(f"--bin is a build of its own, so {name} takes no @{releases}")
             self._asked.setdefault(adapter.name, []).extend(
                 select_releases(adapter, releases) if at else [""]
             )
@@ -134,14 +132,7 @@ class Planner:
         return self._default_builds[adapter.name]
 
     def _find_build(self, adapter: Adapter) -> Build:
-        if self.binary:
-            return own_build(adapter, self.binary)
-        if not adapter.package:
-            return build_on_path(adapter)
-        accepted = [release for store in self.catalog.stores() for release in store.releases(adapter.name)]
-        return Build(
-            adapter, max(accepted, key=release_order) if accepted else one_release(adapter, "latest")
-        )
+        return own_build(adapter, self.binary) if self.binary else default_build(adapter, self.catalog.root)
 
 
 def shard_of(measurements: Sequence[Measurement], part: int, parts: int) -> list[Measurement]:

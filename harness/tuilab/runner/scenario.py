@@ -15,7 +15,7 @@ from tuilab.lab.fact import Case, Fact
 from tuilab.places import BUILT_IN
 from tuilab.results.result import CaseText, FactText
 from tuilab.runner.asserts import ScenarioLoader, load_helpers_in
-from tuilab.runner.fingerprint import Source
+from tuilab.runner.fingerprint import PythonFile
 from tuilab.runner.time_limit import OutOfTime, time_limit
 
 IMPORT_LIMIT = 30.0
@@ -27,7 +27,7 @@ class Scenario:
     path: Path
     name: str
     """Its path as documents show it, which says nothing about the machine."""
-    source: Source
+    source: PythonFile
     """As it was loaded: the file may be edited while a run goes on."""
     built_in: bool = False
 
@@ -70,7 +70,7 @@ def load_scenario(path: Path, name: str) -> Scenario | None:
     if len(facts) > 1:
         raise UsageError(f"{name} has {len(facts)} facts; a scenario file has one")
     built_in = path.is_relative_to(BUILT_IN / "scenarios")
-    return Scenario(facts.popitem()[1], path, name, Source(path, content), built_in) if facts else None
+    return Scenario(facts.popitem()[1], path, name, PythonFile(path, content), built_in) if facts else None
 
 
 def line_in(path: Path, problem: BaseException) -> int | None:

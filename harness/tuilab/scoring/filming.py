@@ -17,7 +17,7 @@ from tuilab.scoring.frames import Recording
 from tuilab.scoring.scenes import record
 from tuilab.scoring.variations import Variation, variations
 
-Session = tuple[Build, Variation]
+PlannedSession = tuple[Build, Variation]
 
 
 def builds_of(arguments: Sequence[str], binary: Path | None) -> list[Build]:
@@ -35,7 +35,7 @@ def builds_of(arguments: Sequence[str], binary: Path | None) -> list[Build]:
     return builds
 
 
-def plan_sessions(builds: Sequence[Build], seed: int, most: int | None) -> list[Session]:
+def plan_sessions(builds: Sequence[Build], seed: int, most: int | None) -> list[PlannedSession]:
     """`most` is for each agent. The agents take turns, so that a run that is cut short has some of each."""
     by_agent = []
     for adapter in {build.adapter.name: build.adapter for build in builds}.values():
@@ -45,7 +45,7 @@ def plan_sessions(builds: Sequence[Build], seed: int, most: int | None) -> list[
     return [session for turn in zip_longest(*by_agent) for session in turn if session]
 
 
-def record_sessions(sessions: Sequence[Session], jobs: int, out: Path | None) -> Iterator[Recording]:
+def record_sessions(sessions: Sequence[PlannedSession], jobs: int, out: Path | None) -> Iterator[Recording]:
     """Each is saved as soon as it ends."""
     screens = {name: _known_screens(name) for name in {build.adapter.name for build, _ in sessions}}
     pool = ThreadPoolExecutor(jobs)

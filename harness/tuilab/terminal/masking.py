@@ -8,7 +8,8 @@ from tuilab.terminal.escapes import ESCAPE, ESCAPE_OR_TEXT
 from tuilab.terminal.widths import clusters, width_of
 from tuilab.terminal.wraps import readings, text_at
 
-LINK = re.compile(r"\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?")
+OSC = re.compile(r"\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?")
+"""An "operating system command", such as the one that opens a link."""
 
 
 def checked_patterns(patterns: Iterable[str | re.Pattern[str]]) -> list[re.Pattern[str]]:
@@ -24,7 +25,7 @@ def mask(drawn: str, patterns: list[re.Pattern[str]], fill: str, columns: int | 
     if len(fill) != 1 or not fill.isprintable() or width_of(fill) != 1:
         raise UsageError(f"the fill must be one character, one column wide, not {fill!r}")
     # A link's address is not shown, so no mask could be trusted to cover it.
-    drawn = LINK.sub("", drawn)
+    drawn = OSC.sub("", drawn)
     plain = ESCAPE.sub("", drawn)
     hidden: set[int] = set()
     for positions in readings(plain, columns):
