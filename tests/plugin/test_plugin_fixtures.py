@@ -1,3 +1,5 @@
+import pytest
+
 FAILING = """
 def test_wrong(terminal):
     global shell
@@ -103,3 +105,21 @@ def test_a_failure_shows_an_agents_screen_masked(project, run_pytest):
     )
     printed = run_pytest("--tuilab-agent=fake@1.9.0", status=1)
     assert "You are xxxxxxxxxxxxxxx" in printed and "ada@" not in printed
+
+
+@pytest.mark.parametrize("style", ["auto", "native"])
+def test_so_is_what_a_check_or_an_assert_says(project, run_pytest, style):
+    project.write("address", "ada@example.org")
+    project.write(
+        "test_it.py",
+        "import pytest\n"
+        "@pytest.mark.parametrize('bare', [True, False])\n"
+        "def test_it(terminal, bare):\n"
+        "    shown = terminal(['sh', '-c', 'echo $0; cat', open('address').read()])\n"
+        "    shown.expect_text('.org')\n"
+        "    assert not bare or shown.screen.rows[0] == ''\n"
+        "    shown.expect_no_text(open('address').read())\n",
+    )
+    printed = run_pytest(f"--tb={style}", "--junitxml=junit.xml", status=1)
+    assert 'expected no text "xxxxxxxxxxxxxxx"' in printed and "2 failed" in printed
+    assert "ada@" not in printed + (project.root / "junit.xml").read_text()

@@ -48,6 +48,7 @@ class Witness(ABC):
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if report.failed and call.excinfo and report.when != "teardown":
+            _mask_messages(report, self.log.privacy)
             for name, steps, terminal in self.accounts():
                 lines = [step[:_LONGEST_STEP] for step in steps[-_MOST_STEPS:]]
                 screen = _last_screen(terminal, call.excinfo.value) if terminal else ""
@@ -72,6 +73,22 @@ class Witness(ABC):
         name = name_for(report, masked(item.nodeid), item.nodeid)
         attach(report, name, trace_of(masked(item.nodeid), self.log, tapes, ending))
         _add_section(report, "tuilab: trace", f"tuilab show {shlex.quote(shown_path(item.config, name))}")
+
+
+def _mask_messages(report: pytest.TestReport, privacy: Privacy) -> None:
+    """A check names what it looked for, and an `assert` quotes the screen. The source stays as written."""
+    failure: Any = report.longrepr
+    # With `--tb=native` there is one traceback, and no chain of them.
+    alone = [(failure.reprtraceback, failure.reprcrash, None)] if hasattr(failure, "reprtraceback") else []
+    for traceback, crash, _ in getattr(failure, "chain", alone):
+        if crash:
+            crash.message = privacy.text(crash.message)
+        for entry in traceback.reprentries:
+            has_source = entry.style in ("long", "short")
+            entry.lines = [
+                line if has_source and not line.startswith("E ") else privacy.text(line)
+                for line in entry.lines
+            ]
 
 
 def _add_section(report: pytest.TestReport, title: str, text: str) -> None:
