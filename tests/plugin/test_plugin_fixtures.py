@@ -123,3 +123,7 @@ def test_so_is_what_a_check_or_an_assert_says(project, run_pytest, style):
     printed = run_pytest(f"--tb={style}", "--junitxml=junit.xml", status=1)
     assert 'expected no text "xxxxxxxxxxxxxxx"' in printed and "2 failed" in printed
     assert "ada@" not in printed + (project.root / "junit.xml").read_text()
+
+
+def test_an_unknown_terminal_is_refused(run_pytest):
+    assert "one of tmux, detached, pty, not 'xterm'" in run_pytest("--tuilab-terminal=XTerm", status=4)

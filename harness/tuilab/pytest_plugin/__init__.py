@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 import pytest
 
 from tuilab import job_log
-from tuilab.terminal.kinds import DEFAULT_TERMINAL, TERMINALS
 
 if TYPE_CHECKING:
     from tuilab.agents.build import Build
@@ -36,7 +35,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="append",
         default=[],
         type=str.lower,
-        choices=TERMINALS,
+        metavar="NAME",
         help="The terminal that scenarios and the `lab` fixture run in. May be repeated.",
     )
     add("--tuilab-trials", type=int, default=1, metavar="N", help="Run each case of a scenario N times.")
@@ -62,6 +61,13 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError("--tuilab-trials must be 1 or more")
     if config.option.tuilab_bin and len(config.option.tuilab_agent) != 1:
         raise pytest.UsageError("--tuilab-bin is a build of one agent; name it with one --tuilab-agent")
+    if config.option.tuilab_terminal:
+        from tuilab.terminal.kinds import TERMINALS
+
+        if unknown := set(config.option.tuilab_terminal) - set(TERMINALS):
+            raise pytest.UsageError(
+                f"--tuilab-terminal is one of {', '.join(TERMINALS)}, not {min(unknown)!r}"
+            )
     if job_log.is_read_by_a_runner():
         from tuilab.pytest_plugin.runner_pause import RunnerPause
 
@@ -131,6 +137,8 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 @pytest.fixture
 def tuilab_terminal() -> str:
     """The name of the terminal that `lab` runs in."""
+    from tuilab.terminal.kinds import DEFAULT_TERMINAL
+
     return DEFAULT_TERMINAL
 
 
