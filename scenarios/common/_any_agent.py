@@ -6,7 +6,8 @@ KEYS = {"Escape": "Esc", "C-c": "Ctrl+C"}
 
 
 def interrupt(lab: Lab, tui: Tui) -> None:
-    tui.press(*lab.way_to("interrupt"))
+    # With no gap, opencode takes two presses of Esc for another key.
+    tui.press(*lab.way_to("interrupt"), gap=0.3)
 
 
 def have_a_turn(tui: Tui, prompt: str, answer: Say) -> None:
