@@ -59,7 +59,9 @@ def watch_signals(lab: Lab, tui: Tui, busy_title: str, earlier_alerts: int) -> N
         for signal in present:
             since.setdefault(signal, time.monotonic() - began)
 
-    tui.watch(look, WATCHED)
+    # `watch` looks again only when the screen changes, and these signals also come while it stands still.
+    while time.monotonic() - began < WATCHED:
+        tui.watch(look, 0.1)
     tui.settle()
     look(tui.screen)
     for channel in ("title", "terminal", "hooks", "last record", "status file"):
