@@ -19,7 +19,7 @@ run: ## Measure fact 037 on the real Codex
 
 test: lint ## Lint, check types and imports, and run the tests
 	@$(PREPARE) test
-	@$(WITH_VENV) pytest -n auto $(ARGS)
+	@$(WITH_VENV) pytest -n auto --dist loadfile $(ARGS)
 
 lint: ## The static checks alone
 	@$(PREPARE) lint
@@ -60,5 +60,5 @@ bench: ## Measure Terminal against its peers, the commands, the classifier and w
 
 lock: ## Pin the newest versions that pyproject.toml allows
 	$(PYTHON) -m venv --clear .tuilab/lock
-	.tuilab/lock/bin/pip install --quiet --editable '.[dev]'
-	.tuilab/lock/bin/pip freeze --exclude-editable > requirements.lock
+	.tuilab/lock/bin/pip install --quiet --upgrade pip --editable '.[dev]'
+	.tuilab/lock/bin/pip freeze --all --exclude setuptools --exclude-editable > requirements.lock

@@ -20,7 +20,10 @@ def test_a_run_prints_the_public_json_and_writes_its_document(project, tmp_path)
         ("`1`", "idle", ["aborted"]),
     ]
     assert "Stopped" in result["steps"][-1]["capture"]["ansi"]
-    assert "| `1` | idle | `aborted` | runs |" in (tmp_path / "out/facts/900-a-made-up-fact.md").read_text()
+    assert (
+        "| `1` | idle | `aborted` | note: `first` |"
+        in (tmp_path / "out/facts/900-a-made-up-fact.md").read_text()
+    )
     assert project.record() == {}
 
 

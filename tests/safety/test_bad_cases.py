@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -109,10 +110,11 @@ def test_a_program_that_hoards_memory_is_ended(monkeypatch):
     assert list(map(str, answers)) == ["its programs used more than 100 MB of memory"]
 
 
-def test_a_scenario_that_hangs_at_import_is_named(project):
-    # The line runs the timer down itself, so that no slow import before it can be blamed.
-    hang = "signal.getitimer(0)[0] and signal.setitimer(0, 0.001); time.sleep(20)"
-    path = project.scenario(f"import signal, time\ntry: {hang}\nexcept Exception: pass\n")
+def test_a_scenario_that_hangs_at_import_is_named(project, monkeypatch):
+    # The line moves the limit's clock on itself, so that no slow import before it can be blamed.
+    monkeypatch.setattr("tuilab.runner.time_limit.time", SimpleNamespace(monotonic=lambda: 0))
+    hang = "tuilab.runner.time_limit.time.monotonic = lambda: 30; time.sleep(20)"
+    path = project.scenario(f"import time, tuilab.runner.time_limit\ntry: {hang}\nexcept Exception: pass\n")
     with pytest.raises(UsageError, match=r"hangs\.py:5 does not import: it took more than 30 s"):
         scenario.load_scenario(path, "hangs.py")
 

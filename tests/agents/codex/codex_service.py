@@ -54,7 +54,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(service.status)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        good = b"".join(Responses().stream(answer, request))
+        good = b"".join(chunk.data for chunk in Responses().stream(answer, request))
         return self.wfile.write(good if service.status == 200 else json.dumps({"error": {}}).encode())
 
     def log_message(self, *_):

@@ -10,6 +10,7 @@ from tuilab import Ask, Edit, Run, Unsupported, classify
 from tuilab.agents.adapter import Setup
 from tuilab.agents.corbits.adapter import Corbits
 from tuilab.agents.registry import adapter_for
+from tuilab.install.program import Program
 from tuilab.model.wire import Request
 from tuilab.terminal.enclosure import Enclosure
 
@@ -59,7 +60,7 @@ def test_records_are_named_by_role_or_tool_block_and_counted_once(tmp_path):
 @pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
 def test_git_takes_the_working_directory_for_a_repository():
     with Enclosure(isolated=True) as enclosure:
-        ADAPTER.prepare(Setup(None, "", enclosure))
+        ADAPTER.prepare(Setup(Program((), ()), "", enclosure))
         command = ["git", "rev-parse", "--show-toplevel"]
         top = subprocess.check_output(
             command, cwd=enclosure.work, env={"PATH": os.environ["PATH"]}, text=True
