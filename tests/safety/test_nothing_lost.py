@@ -91,7 +91,7 @@ def test_each_format_opens_whole(project, number):
     project.tuilab("render")
     document = (project.root / "facts/900-a-made-up-fact.md").read_text()
     assert "| `1` | idle | `aborted` | note: `first` |" in document
-    assert "| 1.4.0 | differs | no dialog yet |" in document
+    assert "| 1.4.0 | differs | No dialog yet. |" in document
     assert "A task is running" in (project.root / "screens/fake/task-v1-9-0.txt").read_text()
 
 
