@@ -12,6 +12,8 @@ fact = Fact(
     """,
 )
 
+DECLINING = {"4": "`4`", "Escape": "Esc", "C-d C-d": "Ctrl+D twice"}
+
 
 @fact.case
 def once(lab: Lab) -> None:
@@ -39,12 +41,12 @@ def far_apart(lab: Lab) -> None:
         tui.expect_no_records()
 
 
-@fact.case(params={"keys": ["4", "Escape", "C-d C-d"]}, answers="decline")
+@fact.case(params={"keys": list(DECLINING)}, answers="decline")
 def decline(lab: Lab, keys: str) -> None:
     """`4`, Esc and Ctrl+D twice each decline, and end the turn with the same records and no more requests."""
     tui = lab.reach("approval").tui
     tui.expect_dialog("command", *APPROVAL)
-    with lab.step(f"`{keys}`", table="Ways to decline"):
+    with lab.step(DECLINING[keys], table="Ways to decline"):
         tui.press(*keys.split(), gap=0.2 if " " in keys else 0)
         tui.expect_records(*DECLINED)
         tui.expect_state("idle")

@@ -65,7 +65,7 @@ def starting_server(lab: Lab) -> None:
         tui.press("C-c")
         tui.expect_text(EMPTY_BOX, says="with an empty box")
         expect_back_at_box(tui)
-    with lab.step("then a third", table=PRESSES):
+    with lab.step("A third Ctrl+C after those two", table=PRESSES):
         tui.press("C-c")
         assert tui.expect_exit() == 0
 

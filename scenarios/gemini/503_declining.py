@@ -19,7 +19,7 @@ RECORDS = {"3": ("gemini+cancelled", "info", "$rewindTo"), "C-c": KILLED}
 def decline(lab: Lab, key: str) -> None:
     """Neither key runs the command or asks the model again."""
     tui = lab.reach("approval").tui
-    with lab.step(f"`{key}`", table="Ways to decline"):
+    with lab.step("Ctrl+C" if key == "C-c" else f"`{key}`", table="Ways to decline"):
         tui.press(key)
         tui.expect_records(*RECORDS[key], any_order=True)
         tui.expect_state("idle")
