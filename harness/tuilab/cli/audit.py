@@ -10,7 +10,7 @@ _CONTROLS = ("withheld", "killed")
 
 @click.command("audit")
 @click.argument("facts", nargs=-1, metavar="[FACT]...")
-@click.option("--agent", "agents", multiple=True, metavar="NAME[@RELEASE]", help="As for `tuilab run`.")
+@options.agents
 @options.binary
 @options.terminals
 @click.option("--only", type=click.Choice(_CONTROLS), help="Run just one of the two controls.")

@@ -7,6 +7,13 @@ import click
 
 from tuilab.terminal.kinds import DEFAULT_TERMINAL, TERMINALS
 
+agents = click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    metavar="NAME[@RELEASE]",
+    help="RELEASE: 1.2.3, latest, last:5, 1.2.0..1.4.0, or a list with commas.",
+)
 as_json = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object, and progress on stderr."
 )

@@ -18,13 +18,7 @@ def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
 
 @click.command("run")
 @click.argument("facts", nargs=-1, metavar="[FACT]...")
-@click.option(
-    "--agent",
-    "agents",
-    multiple=True,
-    metavar="NAME[@RELEASE]",
-    help="RELEASE: 1.2.3, latest, last:5, 1.2.0..1.4.0, or a list with commas.",
-)
+@options.agents
 @options.binary
 @options.terminals
 @click.option("--every-release", is_flag=True, help="Run each accepted release, not only the newest.")

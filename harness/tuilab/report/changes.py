@@ -251,7 +251,7 @@ def _misread(agent: str, screen: LabelledScreen) -> str:
 def _script(_: Difference, old: Result, new: Result) -> Iterator[Change]:
     """A scenario that takes another way on each release shows what a driver has to do differently."""
     was, now = (
-        Counter(map(phrases.act_phrase, filter(phrases.is_input, one.all_events()))) for one in (old, new)
+        Counter(phrases.act_phrase(act) for act in one.all_events() if act.is_input) for one in (old, new)
     )
     more, less = in_words(list(now - was)), in_words(list(was - now))
     clauses = [f"also {more}" * bool(more), f"no longer {less}" * bool(less)]

@@ -147,4 +147,4 @@ def _table(name: str, results: Sequence[Result]) -> str:
 
 
 def _is_a_key(step: Step) -> bool:
-    return all(act.kind.startswith("press") for act in step.events if phrases.is_input(act))
+    return all(act.kind.startswith("press") for act in step.events if act.is_input)

@@ -76,7 +76,7 @@ _WITH_NO_TEXT = {
     "expect_notification": "a notification comes",
     "expect_clipboard": "the clipboard is set",
 }
-_WAITS = ("pause", "watch_process", "await_steady", "save_screen")
+
 _KEY_NAMES = {"Escape": "Esc", "BSpace": "Backspace", "BTab": "Shift+Tab", "DC": "Delete"}
 _MODIFIERS = {"C": "Ctrl", "M": "Alt", "S": "Shift"}
 _LONGEST_QUOTE = 90
@@ -90,10 +90,6 @@ def key_name(key: str) -> str:
     *modifiers, name = re.split(r"(?<=\b[CMS])-(?=.)", key)
     name = name.upper() if modifiers and len(name) == 1 else _KEY_NAMES.get(name, name)
     return "+".join([*(_MODIFIERS.get(one, one) for one in modifiers), name])
-
-
-def is_input(act: Act) -> bool:
-    return not act.is_claim and act.kind not in _WAITS
 
 
 def act_phrase(act: Act) -> str:
@@ -152,5 +148,5 @@ def claim_phrases(acts: Iterable[Act]) -> list[str]:
 
 def closing_claims(acts: Sequence[Act]) -> list[Act]:
     """What was claimed before the last input only prepared it."""
-    last_input = max((index for index, act in enumerate(acts) if is_input(act)), default=-1)
+    last_input = max((index for index, act in enumerate(acts) if act.is_input), default=-1)
     return [act for index, act in enumerate(acts) if act.is_claim and (act.says or index > last_input)]

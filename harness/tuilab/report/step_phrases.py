@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from itertools import groupby
 
 from tuilab.report.markdown import code, in_words, phrase, sentence, value
-from tuilab.report.phrases import claim_phrases, closing_claims, is_input, quoted_text, window_phrase
+from tuilab.report.phrases import claim_phrases, closing_claims, quoted_text, window_phrase
 from tuilab.results.steps import Act, Step
 from tuilab.states.reading import describe_state
 from tuilab.terminal.wording import ending
@@ -49,7 +49,7 @@ def tui_phrase(step: Step) -> str:
     status = claimed[-1] if step.exit_status is None and claimed else step.exit_status
     if status is not None and status < 0:
         return ending(status).replace("was", "is", 1)
-    if not claimed and not any(map(is_input, step.events)):
+    if not claimed and not any(act.is_input for act in step.events):
         return "has exited"
     return "exits" if status is None else f"exits with status {status}"
 

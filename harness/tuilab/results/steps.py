@@ -6,6 +6,8 @@ import msgspec
 
 from tuilab.terminal.screen import Screen
 
+_WAITS = ("pause", "watch_process", "await_steady", "save_screen")
+
 
 class Act(msgspec.Struct, omit_defaults=True):
     """One verb, or one claim that held, as a result keeps it."""
@@ -29,6 +31,10 @@ class Act(msgspec.Struct, omit_defaults=True):
     @property
     def is_claim(self) -> bool:
         return self.kind.startswith("expect") or self.kind == "assert"
+
+    @property
+    def is_input(self) -> bool:
+        return not self.is_claim and self.kind not in _WAITS
 
 
 class Leeway(msgspec.Struct, frozen=True):

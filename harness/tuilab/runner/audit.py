@@ -4,14 +4,12 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from tuilab.lab.tampering import NOTHING_TO_BREAK, Control
-from tuilab.results.result import ExitStatus, Result, exit_status
+from tuilab.results.result import ExitStatus, Result
 from tuilab.results.steps import Act
 from tuilab.runner.case import Measurement
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.pool import Pool
 from tuilab.runner.run import Batch
-
-_NO_INPUT = ("launch", "launch_another", "pause", "watch_process", "await_steady", "save_screen")
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Audit:
 
         def unbroken(measurement: Measurement, result: Result) -> None:
             result = self.catalog.judged(measurement.scenario, result)
-            if not _is_green(result):
+            if result.status() != ExitStatus.OK:
                 self.not_green.append(result)
             elif result.outcome != "unsupported":
                 self.cases += 1
@@ -61,7 +59,8 @@ class Audit:
             assert measurement.control
             if result.reason != NOTHING_TO_BREAK:
                 self.controls += 1
-                if _is_green(result := self.catalog.judged(measurement.scenario, result)):
+                result = self.catalog.judged(measurement.scenario, result)
+                if result.status() == ExitStatus.OK:
                     self.findings.append(
                         Finding(result, measurement.control.broken, step_names[id(measurement)])
                     )
@@ -77,25 +76,18 @@ class Audit:
         return ExitStatus.NOT_RUN if self.not_green or not self.cases else ExitStatus.OK
 
 
-def _is_green(result: Result) -> bool:
-    """As `tuilab run` would have it among other cases, where an unsupported one alone fails nothing."""
-    return (
-        not result.differences if result.outcome == "unsupported" else exit_status([result]) == ExitStatus.OK
-    )
-
-
 def _controls(result: Result) -> Iterator[tuple[Control, str]]:
-    if not result.steps and any(map(_is_input, result.after)):
+    if not result.steps and any(map(_can_be_withheld, result.after)):
         yield Control("withheld", None), ""
         yield Control("killed", None), ""
     # The step of a known fault fails already.
     for place, step in enumerate(
         result.steps[:-1] if result.failure and result.failure.step else result.steps
     ):
-        if not step.no_effect and any(map(_is_input, step.events)):
+        if not step.no_effect and any(map(_can_be_withheld, step.events)):
             yield Control("withheld", place), step.name
         yield Control("killed", place), step.name
 
 
-def _is_input(act: Act) -> bool:
-    return not act.is_claim and act.kind not in _NO_INPUT
+def _can_be_withheld(act: Act) -> bool:
+    return act.is_input and not act.kind.startswith("launch")

@@ -7,7 +7,6 @@ step began in, and how it ended, tell.
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tuilab.report.phrases import is_input
 from tuilab.results.result import QUESTIONS, FactText, Result
 from tuilab.results.steps import Step
 from tuilab.results.store import Entry
@@ -37,7 +36,9 @@ def answers(book: Sequence[Entry]) -> dict[str, dict[str, list[Answer]]]:
 
 def _answers_of(text: FactText, result: Result) -> Iterator[tuple[str, Answer]]:
     case = next(case for case in text.cases if case.name == result.case)
-    backing = ([step for step in result.steps if any(map(is_input, step.events))] or result.steps)[-1]
+    backing = ([step for step in result.steps if any(act.is_input for act in step.events)] or result.steps)[
+        -1
+    ]
     yield from (
         (question, Answer(text, result, backing, case.claim or case.name)) for question in case.answers
     )
@@ -56,7 +57,7 @@ def questions_of(result: Result, step: Step) -> list[str]:
     """Those that a step answers by what it did to one of the situations that every agent has."""
     first = result.steps[0]
     situation = next((act.args[0] for act in reversed(first.before) if act.kind == "reach"), "")
-    inputs = [act.kind for act in step.events if is_input(act)]
+    inputs = [act.kind for act in step.events if act.is_input]
     by_keys = step is first and bool(inputs) and all(kind.startswith("press") for kind in inputs)
     idle, seen = step.state == "idle", step.observed
     crashed = (step.exit_status or 0) < 0
