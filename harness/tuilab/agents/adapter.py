@@ -116,7 +116,8 @@ class Adapter:
         self.enter_gap, self.paste_gap, self.twice_gap = timing.enter_gap, timing.paste_gap, timing.twice_gap
         self.dialog_grace, self.record_delay = timing.dialog_grace, timing.record_delay
         self.cpu_share, self.memory_mb = timing.cpu_share, timing.memory_mb
-        self.approval_kinds, self.option_keys = dialogs.approval_kinds, dialogs.option_keys
+        self.approval_kinds = list(dict.fromkeys([*dialogs.approval_kinds, *dialogs.by_kind]))
+        self.option_keys = dialogs.option_keys
         self.queue_key, self.has_hooks, self.truth = profile.queue_key, bool(profile.hooks), profile.truth
 
     @cached_property

@@ -107,7 +107,10 @@ class Ways(_Table):
     """Keys."""
     compact: str | None = None
     clear: str | None = None
-    plan: str | None = None
+    plan: str | list[str] | None = None
+    """A slash command, or keys."""
+    propose: list[dict[str, Any]] | None = None
+    """The replies with which the model submits a plan for approval, as a script file writes them."""
     resume: list[str] | None = None
     """Flags."""
     vim: dict[str, Any] | None = None
