@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from tuilab import Screen
+from tuilab.results.account import account_of
+from tuilab.results.events import Claimed, EventLog, Sent
 from tuilab.results.privacy import Privacy
 
 PRIVATE = [
@@ -116,6 +118,21 @@ def test_nothing_that_a_screen_masks_is_published_beside_it(project):
     written = "".join(path.read_text() for path in (project.root / "out").rglob("*") if path.is_file())
     assert "so far" in output
     assert not [piece for piece in ("Xc2Bn7", "someone") if piece in output + written]
+
+
+@pytest.mark.parametrize("secret", PRIVATE)
+@pytest.mark.parametrize("kind", ["press", "type"])
+def test_nor_when_it_is_sent_key_by_key(privacy, secret, kind):
+    log = EventLog(privacy)
+    for event in [
+        Sent("press", ["a", "Enter"]),
+        *(Sent(kind, [key]) for key in secret),
+        Sent("press", ["Tab"]),
+    ]:
+        log.add(event)
+        log.add(Claimed("expect_state", ["idle"]))
+    keys = [key for act in account_of(log).after if act.is_input for key in act.args]
+    assert keys == ["a", "Enter", *"x" * len(secret), "Tab"]
 
 
 def test_nor_is_it_by_the_name_of_a_case(project):

@@ -25,7 +25,7 @@ class VerbFailed(TuilabError):
 class Lookout:
     def __init__(self, session: Session, terminal: Terminal) -> None:
         self._session, self._terminal, self._rules = session, terminal, session.adapter.rules
-        self._launch = len(session.log.all(events.Launched))
+        self._launch = session.log.count(events.Launched)
         self._last_seen: object = None
 
     def notice(self, screen: Screen) -> Reading:
@@ -59,7 +59,7 @@ class Lookout:
 
     def progress(self) -> tuple[int, int]:
         """Grows with each request to the model, and each record."""
-        return len(self._session.log.all(events.Replied)), self._session.catch_up()
+        return self._session.log.count(events.Replied), self._session.catch_up()
 
     def masked_screen(self) -> Screen:
         return self._terminal.as_shown(self._terminal.screen)

@@ -2,7 +2,9 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, ClassVar, TypeVar
 
 import msgspec
@@ -205,6 +207,7 @@ class EventLog:
         self.privacy = privacy
         self.started = time.monotonic()
         self._events: list[Event] = []
+        self._counts: Counter[type[Event]] = Counter()
         self._boundary = 0
         self._listeners: list[Callable[[Event], None]] = []
         self._lock = threading.RLock()
@@ -215,6 +218,7 @@ class EventLog:
         with self._lock:
             event.t = round(time.monotonic() - self.started, 4)
             self._events.append(event)
+            self._counts[type(event)] += 1
             if isinstance(event, Boundary):
                 self._boundary = len(self._events)
             for listener in self._listeners:
@@ -225,10 +229,14 @@ class EventLog:
         self._listeners.append(listener)
 
     def __iter__(self) -> Iterator[Event]:
-        return iter(self._events[:])
+        return iter(self.all(Event))
 
     def all(self, kind: type[E]) -> list[E]:
-        return [event for event in self if isinstance(event, kind)]
+        return _masked_as_typed([event for event in self._events[:] if isinstance(event, kind)], self.privacy)
+
+    def count(self, kind: type[Event]) -> int:
+        """Of exactly this kind."""
+        return self._counts[kind]
 
     def recent(self, kind: type[E]) -> list[E]:
         """Those since the last `Boundary`."""
@@ -237,6 +245,23 @@ class EventLog:
     def unclaimed_records(self) -> list[str]:
         taken = sum(claim.taken for claim in self.recent(ClaimedRecords))
         return [record.name for record in self.recent(Recorded)[taken:]]
+
+
+def _masked_as_typed(logged: list[E], privacy: Privacy) -> list[E]:
+    """A secret that is sent in pieces, such as key by key, is known for one only when they are joined."""
+    sent = {place: event for place, event in enumerate(logged) if isinstance(event, Sent)}
+    typed = {
+        place: [arg if len(arg) == 1 or event.kind in ("type", "paste") else "\n" for arg in event.args]
+        for place, event in sent.items()
+    }
+    joined = "".join(piece for pieces in typed.values() for piece in pieces)
+    if (masked := privacy.text(joined)) != joined:
+        characters = iter(masked)
+        for place, pieces in typed.items():
+            shown = ["".join(islice(characters, len(piece))) for piece in pieces]
+            args = [old if new == "\n" else new for old, new in zip(sent[place].args, shown, strict=True)]
+            logged[place] = msgspec.structs.replace(logged[place], args=args)
+    return logged
 
 
 def shortened(text: str) -> str:
