@@ -1,5 +1,9 @@
+import signal
+import time
+
 import pytest
 
+from tuilab.runner import pool as pool_module
 from tuilab.runner import resources
 from tuilab.runner.pool import Pool
 from tuilab.runner.worker import Task
@@ -16,8 +20,36 @@ def most_at_once(jobs=None, **needs):
 @pytest.fixture(autouse=True)
 def one_core_and_a_gigabyte(tmp_path, monkeypatch):
     monkeypatch.setattr(resources, "_CGROUP", tmp_path)
+    monkeypatch.setattr(pool_module, "idle_seconds", lambda: 0.0)
     (tmp_path / "cpu.max").write_text("100000 100000\n")
     (tmp_path / "memory.max").write_text(f"{2**30}\n")
+
+
+def test_cores_that_stand_idle_get_more_tasks_but_not_without_end(monkeypatch):
+    monkeypatch.setattr(pool_module, "idle_seconds", time.monotonic)
+    monkeypatch.setattr(pool_module, "_TICK", 0.01)
+    counts = []
+
+    class Enough(Exception):
+        pass
+
+    def count(labels):
+        counts.append(len(labels))
+        if len(counts) == 20:
+            raise Enough
+
+    pool = Pool(None, count)
+    pool.add(Task(signal.pause, lambda _: None, 60) for _ in range(9))
+    with pytest.raises(Enough):
+        pool.run()
+    assert (counts[0], counts[-1]) == (1, 5)
+
+
+def test_idle_time_under_a_quota_is_not_ours(monkeypatch):
+    monkeypatch.setattr(resources, "_allowed_cores", lambda: range(2))
+    assert resources.idle_seconds() == 0
+    monkeypatch.setattr(resources, "_allowed_cores", lambda: range(1))
+    assert resources.idle_seconds() > 0
 
 
 def test_parallelism_follows_the_cores_and_the_memory_unless_it_is_given():

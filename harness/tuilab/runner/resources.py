@@ -5,6 +5,7 @@ A container often has less than its host shows.
 
 import os
 from collections import defaultdict
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,12 +16,24 @@ PROGRAMS_MEMORY_LIMIT_MB = 4000
 _CGROUP = Path("/sys/fs/cgroup")
 
 
+def _allowed_cores() -> Collection[int]:
+    return os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else range(os.cpu_count() or 1)
+
+
 def cores() -> float:
-    visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    visible = len(_allowed_cores())
     match _cgroup_numbers("cpu.max"):
         case [quota, period]:
             return min(visible, quota / period)
     return visible
+
+
+def idle_seconds() -> float:
+    """For how long our cores have had nothing to do. Under a quota, that time is not ours to use."""
+    allowed = _allowed_cores()
+    if cores() < len(allowed):
+        return 0.0
+    return sum(one.idle for core, one in enumerate(psutil.cpu_times(percpu=True)) if core in allowed)
 
 
 def free_memory_mb() -> float:
