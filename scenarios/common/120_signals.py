@@ -34,6 +34,7 @@ ENDINGS = {
     # Last, because a command may outlive the interrupt.
     "It was aborted": (None, "idle"),
 }
+SCREENS = {"The turn failed": "scripted-turn-failed", "It was aborted": "scripted-turn-aborted"}
 
 
 def still_title(screen: Screen) -> str:
@@ -92,5 +93,7 @@ def signals(lab: Lab) -> None:
             tui.expect_state(state, timeout=60)
             watch_signals(lab, tui, busy_title, earlier_alerts)
             tui.expect_state(state)
+            if name in SCREENS:
+                tui.save_screen(SCREENS[name], state="idle")
         if state == "dialog":
             tui.approve()

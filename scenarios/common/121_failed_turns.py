@@ -50,3 +50,5 @@ def failure(lab: Lab, kind: str) -> None:
             lab.observe("problem", problem)
         observe_hooks(lab, tui)
         lab.observe("last record", tui.new_records[-1:])
+        if problem and tui.state == "idle":
+            tui.save_screen(f"scripted-{kind.replace('_', '-')}", state="idle")

@@ -1,16 +1,15 @@
 from tuilab import Fact, Lab, Run, Say
 
-from ._any_agent import have_a_turn
+from ._any_agent import enter_plan_mode, have_a_turn
 
 fact = Fact(
     126,
     "Plan mode does not take the shell away in every agent",
-    method="Plan mode was entered with the agent's slash command. The model then asked to run `touch made`.",
+    method="Plan mode was entered with the agent's command or key. The model then asked to run `touch made`.",
     mechanism="""
     Plan mode is mostly an instruction to the model. Where the shell tool stays, a driver that approves
-    whatever asks lets a model that ignores the instruction change files.
+    whatever asks lets a model that ignores the instruction change files. Fact 132 has the way out of it.
     """,
-    not_measured=["The approval of a plan, which differs by agent. See facts 312 and 508."],
 )
 
 
@@ -22,8 +21,7 @@ def tools(lab: Lab) -> None:
     have_a_turn(tui, "Say hello.", Say("Hello."))
     before = lab.tools
     with lab.step("The tools", table="In plan mode", any_records=True):
-        tui.submit(way_in)
-        tui.await_steady()
+        enter_plan_mode(tui, way_in)
         have_a_turn(tui, "Make a plan.", Say("Here it is."))
         lab.observe("taken away", sorted(before - lab.tools) or False, otherwise="none taken away")
 
@@ -33,8 +31,7 @@ def command(lab: Lab) -> None:
     """In plan mode a command that writes does not run unasked."""
     way_in = lab.way_to("plan")
     tui = lab.launch()
-    tui.submit(way_in)
-    tui.await_steady()
+    enter_plan_mode(tui, way_in)
     with lab.step("A command that writes", table="In plan mode", any_records=True):
         tui.submit("Make a file.", reply=Run("touch made"))
         tui.expect_that("the agent comes to rest", lambda: tui.state in ("idle", "dialog"))

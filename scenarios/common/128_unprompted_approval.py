@@ -50,6 +50,8 @@ def command_exits(lab: Lab) -> None:
     with lab.step("A command exits", table="Behind an idle agent", any_records=True):
         job.finish()
         observe_waking(lab, tui, woken)
+        if woken.asked:
+            tui.save_screen("scripted-unprompted-approval", state="dialog", kind="command")
     approve_if_asked(lab, tui, woken)
 
 

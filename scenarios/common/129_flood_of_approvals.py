@@ -49,6 +49,8 @@ def press_ctrl_c(lab: Lab, tui: Tui, table: str) -> None:
 def rejected(lab: Lab) -> None:
     """No rejected command runs, whether the flood ends or goes on."""
     tui, table = flood(lab), "A flood that is rejected"
+    tui.await_steady(0.5)
+    tui.save_screen("scripted-flood", state="dialog", kind="command")
     with lab.step("Rejections", table=table, any_records=True):
         reject_some(lab, tui)
         assert not lab.files("flood-*")

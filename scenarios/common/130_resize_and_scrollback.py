@@ -37,3 +37,4 @@ def resize(lab: Lab) -> None:
             tui.resize(columns, 30)
             assert tui.screen.size == (columns, 30)
             observe_copies(lab, tui)
+    tui.save_screen("scripted-resized", state="idle")

@@ -22,6 +22,8 @@ def key(lab: Lab, key: str) -> None:
     with tui.setting_up("a streaming answer"):
         tui.submit("Write a long answer.", reply=answer)
         tui.await_steady()
+    if key == "Escape":
+        tui.save_screen("scripted-vim-streaming", state="busy")
     for name in (KEYS[key], f"{KEYS[key]} again"):
         with lab.step(name, table="While an answer streams, in vim mode", any_records=True, no_effect=True):
             tui.press(key)

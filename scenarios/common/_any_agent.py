@@ -10,6 +10,11 @@ def interrupt(lab: Lab, tui: Tui) -> None:
     tui.press(*lab.way_to("interrupt"), gap=0.3)
 
 
+def enter_plan_mode(tui: Tui, way: str | list[str]) -> None:
+    tui.submit(way) if isinstance(way, str) else tui.press(*way)
+    tui.await_steady()
+
+
 def have_a_turn(tui: Tui, prompt: str, answer: Say) -> None:
     with tui.setting_up("the end of a turn"):
         tui.submit(prompt, reply=answer)

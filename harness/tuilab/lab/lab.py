@@ -21,6 +21,7 @@ from tuilab.model.script import Binding
 from tuilab.results import events
 from tuilab.results.steps import Conditions, Leeway
 from tuilab.sandbox.command import Word
+from tuilab.session.script_file import replies_from
 from tuilab.session.session import Session
 from tuilab.stage.stage import Stage
 from tuilab.terminal.kinds import DEFAULT_TERMINAL, checked_terminal
@@ -244,8 +245,9 @@ class Lab:
         return self.session.compaction(reply)
 
     def way_to(self, deed: str) -> Any:
-        """This agent's keys, slash command, flags or settings for it, from `[ways]` in its profile."""
-        return self.session.adapter.way_to(deed)
+        """The agent's keys, command, flags, settings or replies for it, from `[ways]` in its profile."""
+        way = self.session.adapter.way_to(deed)
+        return replies_from(way, f"ways.{deed}") if deed == "propose" else way
 
     def write(self, name: str, text: str) -> Path:
         """Make a file in the working directory, or with `~/` in HOME."""
@@ -276,7 +278,7 @@ class Lab:
     @property
     def requests(self) -> int:
         """How often the model was asked in the whole case, for a count that spans steps."""
-        return len(self.log.all(events.Replied))
+        return self.log.count(events.Replied)
 
     @property
     def mode(self) -> str:

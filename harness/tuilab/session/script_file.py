@@ -69,48 +69,13 @@ class _Gate:
                 hold.release()
 
 
-class ScriptFile:
-    """Reads and checks the whole file at once. A hold's `until` is a path from the working directory."""
+class _Reader:
+    """Makes replies of tables, and notes which holds wait for a file."""
 
-    def __init__(self, path: Path) -> None:
-        self._folder = Path.cwd()
-        self._gates: dict[Path, _Gate] = {}
-        self._turns: list[tuple[str | None, list[Any]]] = []
-        for index, turn in enumerate(read_toml(path, _File).turn):
-            try:
-                self._turns += [self._checked(turn, f"turn[{index}]") for _ in range(turn.times)]
-            except _Mistake as mistake:
-                raise UsageError(f"{path}{_line_of_turn(path, index)}: {mistake}") from None
+    def __init__(self) -> None:
+        self.gates: dict[Path, _Gate] = {}
 
-    @contextmanager
-    def playing(self, session: Session) -> Iterator[None]:
-        """Bind every turn, and watch the holds' files for as long as the block lasts."""
-        for prompt, replies in self._turns:
-            session.unprompted(replies) if prompt is None else session.script(prompt, replies)
-        over = threading.Event()
-
-        def watch_gates() -> None:
-            while self._gates and not over.wait(_GATE_INTERVAL):
-                for gate in list(self._gates.values()):
-                    gate.look()
-
-        threading.Thread(target=watch_gates, name="script file", daemon=True).start()
-        try:
-            yield
-        finally:
-            over.set()
-
-    def _checked(self, turn: _Turn, place: str) -> tuple[str | None, list[Any]]:
-        if turn.unprompted == (turn.prompt is not None):
-            raise _Mistake("give either a `prompt` or `unprompted = true`", place)
-        if turn.prompt is not None and not turn.prompt.strip():
-            raise _Mistake("a prompt must not be blank", f"{place}.prompt")
-        tables = turn.replies if isinstance(turn.replies, list) else [turn.replies]
-        replies = self._replies(tables, f"{place}.replies")
-        with _at(f"{place}.replies"):
-            return turn.prompt, list(in_turn(replies))
-
-    def _replies(self, value: object, place: str) -> Any:
+    def replies(self, value: object, place: str) -> Any:
         if isinstance(value, list):
             return [self._reply(item, f"{place}[{index}]") for index, item in enumerate(value)]
         return self._reply(value, place)
@@ -128,8 +93,8 @@ class ScriptFile:
         if until is not None:
             if not (isinstance(until, str) and until):
                 raise _Mistake(f"expected the name of a file, not {until!r}", f"{place}.until")
-            path = self._folder / until
-            self._gates.setdefault(path, _Gate(path)).holds.append(reply)
+            path = Path(until).absolute()
+            self.gates.setdefault(path, _Gate(path)).holds.append(reply)
         return reply
 
     def _construct(self, key: str, given: dict[str, Any], place: str) -> Any:
@@ -143,7 +108,7 @@ class ScriptFile:
             if name not in parameters:
                 raise _Mistake(f"`{key}` takes no `{name}`; {_advice(name, known)}", place)
             if _holds_replies(hints[parameters[name].name]):
-                given[name] = self._replies(value, f"{place}.{name}")
+                given[name] = self.replies(value, f"{place}.{name}")
         for name, parameter in parameters.items():
             if name not in given and parameter.default is parameter.default_factory is dataclasses.MISSING:
                 raise _Mistake(f"`{key}` also needs `{name}`", place)
@@ -151,6 +116,55 @@ class ScriptFile:
         spread = inspect.getfullargspec(kind).varargs and isinstance(value, list)
         with _at(place):
             return kind(*(value if spread else [value]), **given)
+
+
+def replies_from(tables: list[dict[str, Any]], place: str) -> list[Reply]:
+    """For replies that stand in another file, such as a profile."""
+    try:
+        return list(_Reader().replies(tables, place))
+    except _Mistake as mistake:
+        raise UsageError(str(mistake)) from None
+
+
+class ScriptFile:
+    """Reads and checks the whole file at once. A hold's `until` is a path from the working directory."""
+
+    def __init__(self, path: Path) -> None:
+        self._reader = _Reader()
+        self._turns: list[tuple[str | None, list[Any]]] = []
+        for index, turn in enumerate(read_toml(path, _File).turn):
+            try:
+                self._turns += [self._checked(turn, f"turn[{index}]") for _ in range(turn.times)]
+            except _Mistake as mistake:
+                raise UsageError(f"{path}{_line_of_turn(path, index)}: {mistake}") from None
+
+    @contextmanager
+    def playing(self, session: Session) -> Iterator[None]:
+        """Bind every turn, and watch the holds' files for as long as the block lasts."""
+        for prompt, replies in self._turns:
+            session.unprompted(replies) if prompt is None else session.script(prompt, replies)
+        over = threading.Event()
+
+        def watch_gates() -> None:
+            while self._reader.gates and not over.wait(_GATE_INTERVAL):
+                for gate in self._reader.gates.values():
+                    gate.look()
+
+        threading.Thread(target=watch_gates, name="script file", daemon=True).start()
+        try:
+            yield
+        finally:
+            over.set()
+
+    def _checked(self, turn: _Turn, place: str) -> tuple[str | None, list[Any]]:
+        if turn.unprompted == (turn.prompt is not None):
+            raise _Mistake("give either a `prompt` or `unprompted = true`", place)
+        if turn.prompt is not None and not turn.prompt.strip():
+            raise _Mistake("a prompt must not be blank", f"{place}.prompt")
+        tables = turn.replies if isinstance(turn.replies, list) else [turn.replies]
+        replies = self._reader.replies(tables, f"{place}.replies")
+        with _at(f"{place}.replies"):
+            return turn.prompt, list(in_turn(replies))
 
 
 def _key_of(table: dict[str, Any], place: str) -> str:
