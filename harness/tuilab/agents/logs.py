@@ -4,6 +4,7 @@ import glob
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -13,6 +14,7 @@ from tuilab.agents.records import LONGEST_RECORD, MALFORMED, WITHHELD, JsonLines
 from tuilab.agents.sqlite_records import SqliteRows
 from tuilab.errors import TuilabError, Unsupported, UsageError
 
+_UNREAD = {MALFORMED, WITHHELD}
 _OPENINGS = {"lines": b"{", "document": b"{", "sqlite": b"SQLite format 3"}
 
 
@@ -22,6 +24,7 @@ class JsonDocument:
     def __init__(self, path: Path, type_paths: Sequence[str]) -> None:
         self._path, self._type_paths = path, type_paths
         self._reported = 0
+        self._is_blank = True
 
     def new_records(self) -> list[str]:
         try:
@@ -31,12 +34,16 @@ class JsonDocument:
                 )
             document = Record(self._path.read_bytes())
             names = next(filter(None, map(document.types, self._type_paths)), [])
+            self._is_blank = not names and any(map(document.ends_in_empty_list, self._type_paths))
         except (FileNotFoundError, ValueError, RecursionError, msgspec.DecodeError):
             # It was caught between being emptied and being written.
             return []
         new = names[self._reported :]
         self._reported += len(new)
         return new
+
+    def is_blank(self) -> bool:
+        return self._is_blank
 
 
 class Logs:
@@ -47,6 +54,8 @@ class Logs:
         self._sources: dict[tuple[int, Path], RecordSource] = {}
         self._heard: set[int] = set()
         """The indexes of the logs from which a record was ever read."""
+        self._typed: set[int] = set()
+        """Those in which a line had a type, even if the adapter left it out."""
 
     def new_records(self) -> list[str]:
         return [name for names in self.new_by_file().values() for name in names]
@@ -58,9 +67,10 @@ class Logs:
             folder = self._work if log.files.startswith(IN_WORK) else self._home
             for path in _files(folder, log.files.removeprefix(IN_WORK).removeprefix("~/")):
                 if (index, path) not in self._sources:
-                    self._sources[index, path] = self._source(log, path)
+                    self._sources[index, path] = self._source(log, path, partial(self._line_name, index))
                 for name in self._sources[index, path].new_records():
-                    self._heard.add(index)
+                    if name not in _UNREAD:
+                        self._heard.add(index)
                     if not any(fnmatchcase(name, pattern) for pattern in log.skip):
                         found.setdefault(path, []).append(name)
         return found
@@ -77,6 +87,13 @@ class Logs:
                 found = "no record" if any(number == index for number, _ in self._sources) else "no file"
                 raise UsageError(
                     f"`records[{index}].files` matches {found}, but there are records in ~/{other}"
+                )
+        for (index, path), source in self._sources.items():
+            if index not in self._heard | self._typed and not source.is_blank():
+                key = "table" if self._logs[index].format == "sqlite" else "type"
+                raise UsageError(
+                    f"{path.name} is not empty, and no record was ever read from it: "
+                    f"check `records[{index}].{key}` in the profile"
                 )
         if prompted and not self._heard and not any(log.late for log in self._logs):
             raise UsageError(
@@ -99,15 +116,22 @@ class Logs:
         # A file that has gone or cannot be read is no log of the agent's.
         with suppress(OSError, TuilabError), path.open("rb") as file:
             if file.read(64).lstrip().startswith(_OPENINGS[log.format]):
-                return bool(set(self._source(log, path).new_records()) - {MALFORMED, WITHHELD})
+                source = self._source(log, path, lambda record: self._name(record, log))
+                return bool(set(source.new_records()) - _UNREAD)
         return False
 
-    def _source(self, log: Records, path: Path) -> RecordSource:
+    def _line_name(self, index: int, record: Record) -> str | None:
+        log = self._logs[index]
+        if (name := self._name(record, log)) is None and record.type(*log.type):
+            self._typed.add(index)
+        return name
+
+    def _source(self, log: Records, path: Path, name: Callable[[Record], str | None]) -> RecordSource:
         if log.format == "sqlite":
             return SqliteRows(path, log.table)
         if log.format == "document":
             return JsonDocument(path, log.type)
-        return JsonLines(path.parent, glob.escape(path.name), lambda record: self._name(record, log))
+        return JsonLines(path.parent, glob.escape(path.name), name)
 
 
 def _files(folder: Path, pattern: str) -> list[Path]:

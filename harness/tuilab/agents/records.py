@@ -24,6 +24,9 @@ class RecordSource(Protocol):
     def new_records(self) -> list[str]:
         """The names of the records that were added since the last call."""
 
+    def is_blank(self) -> bool:
+        """Whether it plainly holds no record yet, whatever a record's type may be called."""
+
 
 def type_name(value: object) -> str:
     """`value` if it looks like the name of a type."""
@@ -58,6 +61,12 @@ class Record:
 
     def has(self, path: str) -> bool:
         return any(_start(raw) != b"f" for raw in self._find(path))
+
+    def ends_in_empty_list(self, path: str) -> bool:
+        """Whether the path leads into a list that has no item."""
+        keys = path.split(".")
+        on_the_way = (raw for end in range(1, len(keys)) for raw in self._find(".".join(keys[:end])))
+        return any(_start(raw) == b"[" and not _ARRAY.decode(raw) for raw in on_the_way)
 
     def _find(self, path: str) -> list[msgspec.Raw]:
         first, *rest = path.split(".")
@@ -111,6 +120,7 @@ class JsonLines:
     def __init__(self, folder: Path, pattern: str, name: Callable[[Record], str | None]) -> None:
         self._folder, self._pattern, self._name = folder, pattern, name
         self._positions: dict[Path, _Position] = {}
+        self._is_blank = True
 
     def new_records(self) -> list[str]:
         names: list[str] = []
@@ -121,6 +131,9 @@ class JsonLines:
             except FileNotFoundError:
                 continue
         return names
+
+    def is_blank(self) -> bool:
+        return self._is_blank
 
     def _follow(self, path: Path, position: _Position) -> Iterator[str]:
         # A file that is written anew with its old lines first goes on from the same place.
@@ -143,6 +156,7 @@ class JsonLines:
     def _named(self, line: bytes) -> str | None:
         if line.isspace():
             return None
+        self._is_blank = False
         try:
             return self._name(Record(line))
         except (ValueError, RecursionError, msgspec.DecodeError):

@@ -74,10 +74,19 @@ class SqliteRows:
         self._reported.update(event[2:] for event in new)
         return [event.name for event in new]
 
-    def _events(self) -> Iterator[_Event]:
+    def is_blank(self) -> bool:
+        """A misspelt table gives no rows either."""
+        with self._opened() as database:
+            present = {name.lower() for (name,) in database.execute("SELECT name FROM sqlite_master")}
+        return not self._reported and (not present or {one.name.lower() for one in self._tables} <= present)
+
+    def _opened(self) -> closing[sqlite3.Connection]:
         # A connection that stayed open would keep the agent from folding its write-ahead log at exit.
         address = f"{self._path.absolute().as_uri()}?mode=ro"
-        with closing(sqlite3.connect(address, uri=True, timeout=_LOCK_WAIT)) as database:
+        return closing(sqlite3.connect(address, uri=True, timeout=_LOCK_WAIT))
+
+    def _events(self) -> Iterator[_Event]:
+        with self._opened() as database:
             database.text_factory = lambda raw: raw.decode(errors="replace")
             # One transaction, so that the tables agree with each other.
             database.execute("BEGIN")

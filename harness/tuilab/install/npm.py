@@ -51,7 +51,8 @@ class Npm(Source):
         lock.unlink(missing_ok=True)
         if dropped := sorted({*self._lacking(folder / self.root), *_dropped(folder, planned)}):
             raise TuilabError(
-                f"npm left out {', '.join(dropped)}, as it does when a download fails; try again"
+                f"npm left out {', '.join(dropped)}, as it does when a download fails or the registry lacks "
+                "that release of it; try again, or choose another release"
             )
 
     def is_whole(self, root: Path) -> bool:

@@ -202,6 +202,39 @@ def test_nor_is_it_whatever_the_file_and_with_no_prompt(load, tmp_path, logs, na
         logs.check_followed(prompted=False)
 
 
+@pytest.mark.parametrize(
+    ("log", "blank", "filled"),
+    [
+        ('type = ["tpye"]', "", '{"type": "start"}\n'),
+        ('type = ["id"]', '{"id": "4f2', '{"id": "4f2a9"}\n'),
+        ('format = "document", type = ["all.rloe"]', '{"all": [ ]}', '{"all": [{"role": "user"}]}'),
+        ('format = "document", type = ["lal.role"]', "", '{"all": []}'),
+        ('format = "sqlite", table = [{ name = "prat", type = "kind" }]', "", "CREATE TABLE part (kind)"),
+        (
+            'format = "sqlite", table = [{ name = "part", type = "data.tpye" }]',
+            "CREATE TABLE part (data)",
+            """INSERT INTO part VALUES ('{"type": "text"}')""",
+        ),
+    ],
+)
+def test_a_misspelt_type_is_no_silence_in_a_late_log_or_with_no_prompt(load, tmp_path, log, blank, filled):
+    logs = load(f'records = [{{ files = "log", late = true, {log} }}]').records(tmp_path)
+
+    def write(text):
+        if "sqlite" in log:
+            with closing(sqlite3.connect(tmp_path / "log")) as database:
+                database.executescript(text)
+        else:
+            (tmp_path / "log").write_text(text)
+        logs.new_records()
+
+    write(blank)
+    logs.check_followed(prompted=True)
+    write(filled)
+    with pytest.raises(UsageError, match=r"log is not empty.*`records\[0\]\.t"):
+        logs.check_followed(prompted=False)
+
+
 @pytest.mark.parametrize("name", built_in_agents())
 def test_a_copy_of_a_built_in_folder_is_a_users_agent(tmp_path, setup, name):
     shutil.copytree(BUILT_IN / name, tmp_path / "agents/mine")
