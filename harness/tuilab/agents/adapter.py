@@ -188,10 +188,9 @@ class Adapter:
         profile, home, placeholders = self.profile, setup.enclosure.home, self.placeholders(setup)
         if setup.settings and not profile.settings.file:
             raise Unsupported(f"{self.path.name} has no `settings.file`; give the whole file with `files`")
-        for name, text in filled(profile.files if setup.first else {}, placeholders).items():
-            path = home / name.removeprefix("~/")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, "utf-8")
+        _write_texts(home, filled(profile.files if setup.first else {}, placeholders))
+        for hook in _hook_placeholders(setup) if profile.hooks else ():
+            _write_texts(home, filled(profile.hooks and profile.hooks.scripts, hook), executable=True)
         # A later launch finds what the agent has kept, unless it brings settings of its own.
         renewed = {profile.settings.file, (profile.hooks or profile.settings).file}
         for name, values in self.settings_files(setup).items():
@@ -224,10 +223,8 @@ class Adapter:
         profile = self.profile
         answered = [answer for answer in self._answers(setup) if answer.values]
         parts = [(part, self.placeholders(setup)) for part in (profile.settings, *answered) if part.file]
-        if profile.hooks:
-            parts += [
-                (profile.hooks, {"event": event, "command": line}) for event, line in setup.hooks.items()
-            ]
+        if profile.hooks and not profile.hooks.scripts:
+            parts += [(profile.hooks, hook) for hook in _hook_placeholders(setup)]
         files: dict[str, dict[str, Any]] = {}
         for part, placeholders in parts:
             values = filled(part.values, placeholders)
@@ -347,6 +344,19 @@ class Adapter:
     def _with_folders(self, program: Program, *more: Path) -> Program:
         own = [self._folder] if names_its_folder(self.profile) else []
         return replace(program, folders=tuple(dict.fromkeys([*program.folders, *more, *own, *self._folders])))
+
+
+def _hook_placeholders(setup: Setup) -> list[dict[str, str]]:
+    return [{"event": event, "command": line} for event, line in setup.hooks.items()]
+
+
+def _write_texts(home: Path, texts: Mapping[str, str], *, executable: bool = False) -> None:
+    for name, text in texts.items():
+        path = home / name.removeprefix("~/")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, "utf-8")
+        if executable:
+            path.chmod(0o755)
 
 
 def _ends_with_prompt(request: Request, pattern: str) -> bool:

@@ -86,6 +86,8 @@ class Hooks(Settings):
             "hooks": {"{{event}}": [{"hooks": [{"type": "command", "command": "{{command}}"}]}]}
         }
     )
+    scripts: dict[str, str] = {}
+    """In place of `values`, for an agent that finds each hook as a file: its text, by its path in HOME."""
     events: dict[str, list[str]] = {}
     """Those that it has, each with the fields of its input that hold a name from a fixed list."""
 
@@ -340,7 +342,15 @@ def _check_launch(profile: Profile) -> None:
     }
     if profile.settings != Settings():
         parts["settings"] = profile.settings
-    if profile.hooks:
+    if profile.hooks and profile.hooks.scripts:
+        for name, text in profile.hooks.scripts.items():
+            _check_inside_home(name, f"hooks.scripts.{name}", ("event",))
+            _check_placeholders(text, ("event", "command"), f"hooks.scripts.{name}")
+            if "event" not in _PLACEHOLDER.findall(name):
+                raise Mistake(
+                    "each event needs its own file, so put {{event}} in it", f"hooks.scripts.{name}"
+                )
+    elif profile.hooks:
         parts["hooks"] = profile.hooks
         _check_placeholders(profile.hooks.values, ("event", "command"), "hooks.values")
     if profile.mcp:
@@ -356,11 +366,11 @@ def _check_launch(profile: Profile) -> None:
         _check_placeholders(value, _LAUNCH_PLACEHOLDERS, key)
 
 
-def _check_inside_home(name: str, key: str) -> None:
+def _check_inside_home(name: str, key: str, placeholders: Collection[str] = ()) -> None:
     path = PurePosixPath(name.removeprefix("~/"))
     if path.is_absolute() or ".." in path.parts or not path.parts:
         raise Mistake("give a path inside HOME, such as `.agent/config.json`", key)
-    _check_placeholders(name, (), key)
+    _check_placeholders(name, placeholders, key)
 
 
 def _check_placeholders(value: object, known: Collection[str], key: str) -> None:

@@ -17,6 +17,9 @@ from tuilab.states.rules import RuleFile, Rules
 if TYPE_CHECKING:
     from tuilab.agents.adapter import Adapter
 
+DEFAULT_AGENT = "codex"
+"""For a lab that names none."""
+
 _FOLDER = Path(__file__).parent
 _RESERVED = ("claude", "codex", "corbits", "gemini", "opencode")
 """A user's profile may bear any other name, since it can be older than the built-in agent of that name."""
