@@ -1,4 +1,4 @@
-from tuilab import Fact, Hold, Lab, Run, Say, SubAgent
+from tuilab import Binding, Fact, Hold, Lab, Run, Say, SubAgent
 
 from ._any_agent import interrupt, observe_hooks
 
@@ -11,8 +11,8 @@ fact = Fact(
     """,
     mechanism="""
     Some agents wait for a sub-agent as for any tool. Others start it in the background, so the hook and the
-    record for the end of a turn come while it works. Its approval opens in the main view either way, and
-    would take the next prompt's keys.
+    record for the end of a turn come while it works. Where it can ask, its approval opens in the main view,
+    and would take the next prompt's keys.
     """,
 )
 
@@ -38,19 +38,27 @@ def working(lab: Lab) -> None:
         lab.observe("it stops", answer.dropped.is_set(), otherwise="it works on")
 
 
+def went_on(turn: Binding) -> bool:
+    return any(one.asked > 1 for one in turn.sub_agents)
+
+
 @fact.case
 def approval(lab: Lab) -> None:
-    """A sub-agent's command asks in the main view, with the usual dialog, and runs once it is approved."""
+    """A sub-agent's command does not run unasked. Where it asks, the usual dialog opens in the main view."""
     tui = lab.launch()
     with lab.step("It asks", table="A sub-agent's command", any_records=True):
         turn = tui.submit("Delegate this.", reply=SubAgent(TASK, [Run("touch made"), Say("It is made.")]))
-        tui.expect_dialog("command", timeout=60)
+        tui.expect_that("it asks, or goes on", lambda: tui.state == "dialog" or went_on(turn), timeout=60)
         tui.await_steady()
         tui.expect_no_file("made", during=0.1)
+        lab.observe("asks", not went_on(turn), otherwise="refused with no dialog")
+        if went_on(turn):
+            return
+        tui.expect_dialog("command")
         tui.save_screen("scripted-sub-agent-approval", state="dialog", kind="command", quote=True)
     with lab.step("Approved", table="A sub-agent's command", any_records=True):
         tui.approve()
         tui.expect_file("made")
-        tui.expect_that("the sub-agent gets the result", lambda: turn.sub_agents[0].asked > 1)
+        tui.expect_that("the sub-agent gets the result", lambda: went_on(turn))
         tui.await_steady()
         tui.expect_state("idle")
