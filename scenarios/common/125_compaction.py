@@ -19,6 +19,9 @@ fact = Fact(
 
 # Long enough for a summary to be shorter.
 STORY = "".join(f"Line {number} of a long answer.\n\n" for number in range(200)) + "The end."
+# An agent may work out what it has saved from the size of the request for the summary.
+STORY_TOKENS = 2_000
+SUMMARY = "<summary>A story was told.</summary>"
 
 
 @fact.case
@@ -27,7 +30,7 @@ def by_hand(lab: Lab) -> None:
     command = lab.way_to("compact")
     tui = lab.launch(hooks=lab.hook_events)
     have_a_turn(tui, "Tell a story.", Say(STORY))
-    summary = Hold("<summary>A story was told.</summary>")
+    summary = Hold(SUMMARY, input_tokens=STORY_TOKENS)
     with lab.step("The command", table="Compaction by hand", any_records=True):
         tui.submit(command, reply=summary)
         tui.await_steady()
@@ -47,7 +50,7 @@ def interrupted(lab: Lab) -> None:
     command = lab.way_to("compact")
     tui = lab.launch()
     have_a_turn(tui, "Tell a story.", Say(STORY))
-    summary = Hold("<summary>A story was told.</summary>")
+    summary = Hold(SUMMARY, input_tokens=STORY_TOKENS)
     tui.submit(command, reply=summary)
     tui.await_steady()
     with lab.step("An interrupt", table="Compaction by hand", any_records=True, no_effect=True):
@@ -59,7 +62,7 @@ def interrupted(lab: Lab) -> None:
 @fact.case
 def automatic(lab: Lab) -> None:
     """With a full context, the next prompt is still answered, after a compaction or without one."""
-    summary = lab.compaction(Say("<summary>A story was told.</summary>"))
+    summary = lab.compaction(Say(SUMMARY, input_tokens=FULL))
     tui = lab.launch(hooks=lab.hook_events)
     have_a_turn(tui, "Say hello.", Say("Hello."))
     with lab.step("The next prompt", table="With a full context", any_records=True):
