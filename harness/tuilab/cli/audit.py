@@ -49,9 +49,9 @@ def command(
     with Progress(err=as_json) as progress:
         for note in planner.notes:
             progress.say(note)
-        pool = Pool(jobs, progress.running)
+        pool, breaks = Pool(jobs, progress.running), [only] if only else _CONTROLS
         audit = Audit(
-            catalog, pool, lambda one: progress.say(printable(str(one)), "red"), [only] if only else _CONTROLS
+            catalog, pool, lambda one: progress.say(printable(str(one)), "red"), breaks, progress.count
         )
         audit.run(measurements)
     for result in audit.not_green:

@@ -45,6 +45,12 @@ class Progress:
         if details := console.details(result):
             self.say(details)
 
+    def count(self, done: int, total: int) -> None:
+        """For work that prints nothing as it ends. A log gets a line now and then, so that it shows life."""
+        self._done, self._total = done, total
+        if not self._live and done % 50 == 0:
+            self.say(f"{done} of {total}")
+
     def say(self, text: str, colour: str | None = None) -> None:
         self._status("")
         echo(text, colour, err=self._err)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 from tuilab.lab.tampering import NOTHING_TO_BREAK, Control
 from tuilab.results.result import ExitStatus, Result
@@ -13,7 +14,7 @@ from tuilab.runner.run import Batch
 
 
 @dataclass(frozen=True)
-class Finding:
+class StillGreen:
     """A run that came out green, although it was broken."""
 
     result: Result
@@ -31,17 +32,20 @@ class Finding:
 class Audit:
     catalog: Catalog
     pool: Pool
-    on_finding: Callable[[Finding], None]
+    on_finding: Callable[[StillGreen], None]
     breaks: Collection[str]
     """Which kinds of control to run."""
+    on_progress: Callable[[int, int], None]
+    """Hears how many of the broken runs have ended, and how many there are."""
     cases: int = 0
     controls: int = 0
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[StillGreen] = field(default_factory=list)
     not_green: list[Result] = field(default_factory=list)
     """Cases that fail with nothing broken, so that their controls would prove nothing."""
 
     def run(self, measurements: Sequence[Measurement]) -> None:
         step_names: dict[int, str] = {}
+        ended = count(1)
         controls: list[Measurement] = []
 
         def unbroken(measurement: Measurement, result: Result) -> None:
@@ -57,12 +61,13 @@ class Audit:
 
         def broken(measurement: Measurement, result: Result) -> None:
             assert measurement.control
+            self.on_progress(next(ended), len(controls))
             if result.reason != NOTHING_TO_BREAK:
                 self.controls += 1
                 result = self.catalog.judged(measurement.scenario, result)
                 if result.status() == ExitStatus.OK:
                     self.findings.append(
-                        Finding(result, measurement.control.broken, step_names[id(measurement)])
+                        StillGreen(result, measurement.control.broken, step_names[id(measurement)])
                     )
                     self.on_finding(self.findings[-1])
 
