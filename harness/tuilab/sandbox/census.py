@@ -32,11 +32,12 @@ class Census:
                     return psutil.Process(pid)
         return None
 
-    def count_as_helper(self, inner_pid: int, with_children: bool) -> None:
+    def count_as_helper(self, inner_pid: int, with_children: bool) -> psutil.Process | None:
         if process := self.find(inner_pid):
             self._helpers.add(process)
             if with_children:
                 self._parents_of_helpers.add(process)
+        return process
 
     def programs(self) -> list[psutil.Process]:
         """All but the helpers."""

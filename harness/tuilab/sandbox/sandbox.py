@@ -171,9 +171,9 @@ class Sandbox:
         """The process that programs inside know by this number, which may mean another one out here."""
         return None if self.closed else self._census.find(inner_pid)
 
-    def count_as_helper(self, inner_pid: int, with_children: bool = False) -> None:
+    def count_as_helper(self, inner_pid: int, with_children: bool = False) -> psutil.Process | None:
         """Leave a process of tuilab's own out of `processes`, and perhaps its children, but not theirs."""
-        self._census.count_as_helper(inner_pid, with_children)
+        return self._census.count_as_helper(inner_pid, with_children)
 
     def at_rest(self) -> bool:
         """Whether, at this moment, no thread of any process inside is running or waits for a disk."""

@@ -13,6 +13,7 @@ UNTITLED = "tuilab: no title yet"
 class Camera:
     def __init__(self, control: Control, target: str) -> None:
         self._control, self._target = control, target
+        self._had_wraps = False
         # Builds between releases have no number to go by, so tmux is asked what it can do.
         capture, paste = control.run("list-commands capture-pane ; list-commands paste-buffer")
         # From 3.4 a row is padded to the length that tmux has allocated, unless -T is given.
@@ -21,14 +22,19 @@ class Camera:
         """From 3.7, tmux escapes the backslashes of a title, and the control bytes of a paste."""
 
     def screen(self, styled: bool, modes: Modes) -> Screen:
-        forms = [self._as_written, "-J", *(["-eN"] if styled else [])]
+        # With -J wrapped rows are joined. While there are none, that one capture gives the rows as well.
+        forms = ["-J", *[self._as_written] * self._had_wraps, *["-eN"] * styled]
         commands = [f"capture-pane {form} -p {self._target}" for form in forms]
-        state, rows, lines, *drawn = self._control.run(
+        state, lines, *others = self._control.run(
             " ; ".join([f"display-message -p {self._target} '{STATE}'", *commands])
         )
         *numbers, stops, title = state.decode(errors="replace").removesuffix("\n").split(" ", 5)
         columns, height, x, y = map(int, numbers)
-        ansi = _without_tabs((drawn[0] if styled else rows).decode(errors="replace"), columns, stops)
+        has_rows, self._had_wraps = self._had_wraps, lines.count(b"\n") < height
+        if self._had_wraps and not has_rows:
+            return self.screen(styled, modes)
+        rows = others[0] if has_rows else lines
+        ansi = _without_tabs((others[-1] if styled else rows).decode(errors="replace"), columns, stops)
         if self.escapes_text:
             title = title.replace("\\\\", "\\")
         return Screen(

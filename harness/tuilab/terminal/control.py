@@ -16,6 +16,8 @@ GONE = "the tmux server is gone"
 class Reply(NamedTuple):
     output: bytes
     failed: bool
+    asked_for: bool = True
+    """False for the reply to a hook's command, or to the one that tmux was started with."""
 
 
 class ReplyParser:
@@ -38,7 +40,7 @@ class ReplyParser:
             failed = (end := stream.find(b"\n%end" + tag, body)) < 0
             if failed and (end := stream.find(b"\n%error" + tag, body)) < 0:
                 break
-            replies.append(Reply(stream[body + 1 : end + 1], failed))
+            replies.append(Reply(stream[body + 1 : end + 1], failed, not tag.endswith(b" 0\n")))
             position = stream.index(b"\n", end + 1)
         self._pending = stream[position:]
         return replies
@@ -50,40 +52,44 @@ class Control:
         connection.settimeout(PATIENCE)
         self._parser = ReplyParser()
         self._lock = threading.Lock()
-        self._prefix = os.urandom(4).hex().encode()
-        self._requests = 0
+        self._interrupted = False
 
-    def run(self, commands: str = "") -> list[bytes]:
-        """Run one line of commands, with nothing in between them, and return the output of each."""
+    def run(self, commands: str = "display-message -p ''") -> list[bytes]:
+        """Run commands that are joined by " ; ", with nothing in between them. Gives the output of each."""
         with self._lock:
-            self._requests += 1
-            # A line gives any number of replies, so a numbered echo marks the last.
-            last = b"%s-%d\n" % (self._prefix, self._requests)
-            line = commands.encode() + b"\n" if commands else b""
             try:
-                self._connection.sendall(line + b"display-message -p " + last)
-                replies = self._replies_until(last)
+                if self._interrupted:
+                    self._skip_old_replies()
+                self._interrupted = True
+                replies = self._exchange(commands)
+                self._interrupted = False
             except TimeoutError:
                 self._connection.settimeout(SECOND_CHANCE)
                 raise TuilabError(f"the tmux server did not answer within {PATIENCE:g} s") from None
             except OSError:
                 raise TuilabError(GONE) from None
-        for reply in replies:
-            if reply.failed:
-                raise TuilabError(f"tmux refused a command: {reply.output.decode(errors='replace').strip()}")
+        if replies[-1].failed:
+            raise TuilabError(f"tmux refused a command: {replies[-1].output.decode(errors='replace').strip()}")
         return [reply.output for reply in replies]
 
-    def _replies_until(self, last: bytes) -> list[Reply]:
+    def _exchange(self, commands: str) -> list[Reply]:
+        """Each command has one reply, and one that fails is the last to run."""
+        self._connection.sendall(commands.encode() + b"\n")
         replies: list[Reply] = []
-        while data := self._connection.recv(1 << 16):
-            for reply in self._parser.feed(data):
-                if reply.output == last:
-                    return replies
-                if reply.output.startswith(self._prefix):
-                    replies.clear()  # They answer a request that was interrupted.
-                else:
-                    replies.append(reply)
-        raise TuilabError(GONE)
+        while len(replies) <= commands.count(" ; ") and not (replies and replies[-1].failed):
+            replies += self._receive()
+        return replies
+
+    def _skip_old_replies(self) -> None:
+        echo = os.urandom(4).hex().encode() + b"\n"
+        self._connection.sendall(b"display-message -p " + echo)
+        while Reply(echo, failed=False) not in self._receive():
+            pass
+
+    def _receive(self) -> list[Reply]:
+        if not (data := self._connection.recv(1 << 16)):
+            raise TuilabError(GONE)
+        return [reply for reply in self._parser.feed(data) if reply.asked_for]
 
     def await_greeting(self) -> None:
         """tmux answers the command that it was started with before it is fit for others."""

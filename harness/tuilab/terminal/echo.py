@@ -7,6 +7,7 @@ from collections import Counter, deque
 from pathlib import Path
 
 from tuilab.terminal.screen import Screen
+from tuilab.terminal.wording import Words
 
 MOST_LINES = 50
 LONGEST_LINE = 2000
@@ -42,12 +43,14 @@ class Echoes:
         self._entered.extend((line[-LONGEST_LINE:], by_terminal) for line in entered if line.strip())
         self._line, self._by_terminal = rest[-LONGEST_LINE:], by_terminal
 
-    def explain(self, pattern: re.Pattern[str], screen: Screen) -> bool:
+    def explain(self, pattern: re.Pattern[str] | Words, screen: Screen) -> bool:
         """Whether each match on the screen lies in an echo.
 
         A program that echoes by itself may be tested for just that. So its echo counts only after Enter, and
         only if a part of the line is awaited, as `done` in `sleep 9; echo done`.
         """
+        if not (self._entered or self._by_terminal):
+            return False
         lines = Counter(
             line.strip()
             for line, by_terminal in self._entered

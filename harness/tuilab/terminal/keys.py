@@ -4,6 +4,7 @@ tmux itself types an unknown name as text, and drops some known ones.
 """
 
 import difflib
+import functools
 import re
 from typing import NamedTuple
 
@@ -64,7 +65,14 @@ class Key(NamedTuple):
 
 
 def parse(key: str) -> Key:
-    if not (isinstance(key, str) and (parts := KEY.fullmatch(key))):
+    if not isinstance(key, str):
+        raise _unknown(key)
+    return _parsed(key)
+
+
+@functools.lru_cache(1024)
+def _parsed(key: str) -> Key:
+    if not (parts := KEY.fullmatch(key)):
         raise _unknown(key)
     modifiers = sum({MODIFIERS[letter] for letter in parts[1].upper()[::2]})
     base = parts[2]

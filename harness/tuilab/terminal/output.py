@@ -25,6 +25,8 @@ SKIM_INTERVAL = 0.001
 LONGEST_POLL = 3600.0
 # Seconds. In this time the fastest flood leaves about ten megabytes waiting in tmux.
 STAND_BACK = 0.25
+# A listener notes the time of each piece, and this is less than one frame of a replay.
+STAND_BACK_FOR_LISTENERS = 0.005
 
 
 class Output(OutputScanner):
@@ -119,10 +121,10 @@ class Output(OutputScanner):
         while not self.ended:
             poller.poll()
             # While somebody else reads and keeps up, taking turns with them would only slow every key.
-            # But a program waits for its emulator's answers, and a listener wants to know the time.
-            if self._attended and amount < BACKLOG_WRITE and not (self._draw or self._listeners):
+            # But a program waits for its emulator's answers.
+            if self._attended and amount < BACKLOG_WRITE and not self._draw:
                 self._attended = False
-                self._closing.wait(STAND_BACK)
+                self._closing.wait(STAND_BACK_FOR_LISTENERS if self._listeners else STAND_BACK)
             before = self.received
             amount = self._read() - before
 

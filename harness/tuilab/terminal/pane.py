@@ -35,7 +35,7 @@ class Pane(Window):
 
     def __init__(self, enclosure: Enclosure, size: tuple[int, int], detached: bool, options: Options) -> None:
         super().__init__(size)
-        server = _server_with(enclosure, "" if detached else SETTINGS, options)
+        self._server = server = _server_with(enclosure, "" if detached else SETTINGS, options)
         self._control = server.control
         self._name = f"t{os.urandom(4).hex()}"
         self._target = f"-t {self._name}:"
@@ -130,9 +130,11 @@ class Pane(Window):
     def _no_frame_since(self, before: int) -> bool:
         """Whether the capture just taken is sure to lie outside any synchronized frame.
 
-        The copy of the output can trail the capture. It has caught up once tmux writes only a little, or
-        writes nothing in a whole round trip.
+        The copy of the output can trail the capture. It has caught up if tmux has gone to sleep without
+        adding to it. Otherwise it has once tmux writes only a little, or nothing in a whole round trip.
         """
+        if self._server.is_asleep() and self.output.catch_up() == before:
+            return True
         output, amount = self.output, 0
         for _ in range(MOST_ROUNDS):
             received = output.catch_up()

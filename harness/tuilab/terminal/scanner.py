@@ -8,6 +8,8 @@ from tuilab.terminal.modes import FRAME, REQUEST, Modes, ModeTracker, numbers_in
 from tuilab.terminal.notices import Notices
 
 SEQUENCE = re.compile(rf"\x1b(?:(?P<request>{REQUEST})|{STRING}|[()](?P<lines>0)|{UNFINISHED})|\x07")
+# Most output has only sequences that move, erase and colour, and this rules them out five times as fast.
+MORE_THAN_DRAWING = re.compile(rb"\x1b(?!\[[0-9;:]*+[@-~])")
 LONGEST_REPORT = 64
 RECENT = 256 << 10
 
@@ -54,7 +56,7 @@ class OutputScanner:
             self._recent.popleft()
         if b"\x0e" in data:
             self.draws_lines = True
-        if self._unfinished or b"\x1b" in data or b"\x07" in data:
+        if self._unfinished or b"\x07" in data or (b"\x1b" in data and MORE_THAN_DRAWING.search(data)):
             # Latin-1 keeps each byte as it is, so a piece may end inside a character.
             text, self._unfinished = self._unfinished + data.decode("latin-1"), ""
             self._scan(text, passthrough=False)

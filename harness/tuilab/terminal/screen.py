@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
     from tuilab.terminal.cells import Cell
     from tuilab.terminal.styles import Style
+    from tuilab.terminal.wording import Words
 
 
 class Screen:
@@ -59,7 +60,8 @@ class Screen:
     @cached_property
     def text(self) -> str:
         """The rows, without styles or trailing spaces, joined by newlines."""
-        return "\n".join([row.rstrip(" ") for row in ESCAPE.sub("", self._drawn).split("\n")])
+        plain = ESCAPE.sub("", self._drawn) if "\x1b" in self._drawn else self._drawn
+        return "\n".join([row.rstrip(" ") for row in plain.split("\n")])
 
     @property
     def rows(self) -> list[str]:
@@ -74,7 +76,7 @@ class Screen:
 
         return unwrapped(self.rows, set(self.wraps), self._columns or 0)
 
-    def search(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    def search(self, pattern: re.Pattern[str] | Words) -> re.Match[str] | None:
         """The first match in `text`, or else in `unwrapped`."""
         return pattern.search(self.text) or (pattern.search(self.unwrapped) if self.wraps else None)
 

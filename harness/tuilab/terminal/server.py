@@ -4,6 +4,7 @@ import socket
 from pathlib import Path
 
 from tuilab.sandbox.environment import own_environment
+from tuilab.sandbox.inside import procfs
 from tuilab.sandbox.sandbox import Sandbox
 from tuilab.terminal.control import Control
 from tuilab.terminal.tmux import tmux_path, tmux_version
@@ -39,4 +40,8 @@ class TmuxServer:
         (server_pid,) = self.control.run("display-message -p '#{pid}'")
         sandbox.count_as_helper(client.inner_pid)
         # Its children are the panes' supervisors.
-        sandbox.count_as_helper(int(server_pid), with_children=True)
+        self._process = sandbox.count_as_helper(int(server_pid), with_children=True)
+
+    def is_asleep(self) -> bool:
+        """Whether it waits for events, and so has written all that it can. False where that is not seen."""
+        return self._process is not None and b"poll" in procfs.read(f"{self._process.pid}/wchan")

@@ -27,6 +27,7 @@ from tuilab.terminal.wording import (
     Text,
     described,
     ending,
+    finder_for,
     nearest_row,
     on_one_line,
     pattern_for,
@@ -377,7 +378,7 @@ class Terminal:
 
         If only the echo of what was typed shows it, that gives an `EchoWarning`, unless `echo` is set.
         """
-        pattern = pattern_for(text)
+        pattern = finder_for(text)
         match = self._wait(
             lambda screen: screen.search(pattern),
             described(text),

@@ -10,6 +10,26 @@ from tuilab.terminal.screen import Screen
 Text = str | re.Pattern[str]
 
 
+class Words:
+    """Finds a string as its pattern would. Compiling that takes a fifth of a key's time."""
+
+    _SPAN = re.compile(".*", re.DOTALL)
+
+    def __init__(self, words: str) -> None:
+        self._words = words
+
+    def search(self, text: str, /) -> re.Match[str] | None:
+        start = text.find(self._words)
+        return self._SPAN.match(text, start, start + len(self._words)) if start >= 0 else None
+
+    def fullmatch(self, text: str, /) -> re.Match[str] | None:
+        return self.search(text) if text == self._words else None
+
+
+def finder_for(text: Text) -> re.Pattern[str] | Words:
+    return Words(text) if isinstance(text, str) and text[-1:].strip() else pattern_for(text)
+
+
 def pattern_for(text: Text) -> re.Pattern[str]:
     if isinstance(text, re.Pattern) and isinstance(text.pattern, str):
         return text
@@ -30,6 +50,8 @@ def described(text: Text) -> str:
 
 
 def on_one_line(text: str) -> str:
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
