@@ -1,6 +1,8 @@
+import socket
+
 import pytest
 
-from tuilab import ExpectationFailed, UsageError
+from tuilab import ExpectationFailed, Terminal, UsageError
 from tuilab.pytest_plugin.snapshots import ScreenSnapshot
 
 TIMER = [r"took (\d+) ms"]
@@ -78,27 +80,69 @@ def test_the_update_flag_reaches_the_fixture(project, run_pytest):
     run_pytest()
 
 
-def test_private_text_is_not_saved_and_may_differ_by_machine(check, tmp_path):
-    check("as ada@example.org now\nready", update=True)
-    assert saved(tmp_path).read_text() == f"as {'¤' * 15} now\nready\n"
-    check("as grace@example.com now\nready")
-    with pytest.raises(ExpectationFailed, match=r"\+as nobody-at-all now"):
-        check("as nobody-at-all now\nready", timeout=0)
+@pytest.fixture
+def become(monkeypatch):
+    def become(user, host):
+        monkeypatch.setenv("LOGNAME", user)
+        monkeypatch.setenv("HOME", f"/home/{user}")
+        monkeypatch.setattr(socket, "gethostname", lambda: host)
+
+    return become
+
+
+def test_private_text_is_not_saved_and_may_differ_by_machine(check, tmp_path, become):
+    become("ada", "mill.example.org")
+    check("ada@mill.example.org /home/ada/src\nas ada@example.org now", update=True)
+    rows = [f"☻☻☻@{'☻' * 16} {'⌂' * 9}/src", f"as {'¤' * 15} now", "── ¤ is cfe0 ──"]
+    assert saved(tmp_path).read_text().splitlines() == rows
+    become("grace", "navy")
+    check("grace@navy /home/grace/src\nas ada@example.org now")
     with pytest.raises(ExpectationFailed, match=r"\+as ¤+ then") as failure:
-        check("as ada@example.org then\nready")
+        check("grace@navy /home/grace/src\nas ada@example.org then")
     assert "ada@" not in str(failure.value)
 
 
-def test_a_failure_does_not_pass_for_a_hash(check):
-    check(f"Checksum: {'5e' * 20}", update=True)
-    with pytest.raises(ExpectationFailed, match=r"\+Checksum: FAILED"):
-        check("Checksum: FAILED")
+SUM = "5e" * 20
 
 
-def test_a_word_that_is_private_only_here_matches_itself(check, tmp_path, monkeypatch):
-    check("builder of ada@example.org", update=True)
-    monkeypatch.setenv("LOGNAME", "builder")
-    check("builder of grace@example.com")
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("ada@example.org", "grace@example.com"),
+        ("ada@example.org", "ada@example.com"),
+        ("ada@example.org", "ada"),
+        ("ada@example.org", "nobody-at-all"),
+        ("ada", "ada@example.org"),
+        ("ada", "/home/ada"),
+        ("/home/ada", SUM),
+        (SUM, "FAILED"),
+        (SUM, f"{SUM[:-1]}f"),
+        (SUM * 3, f"{SUM * 2}{SUM[:-1]}f"),
+        (f"{SUM} ada@example.org", f"ada@example.org {SUM}"),
+    ],
+)
+def test_other_private_text_does_not_pass(check, become, first, second):
+    become("ada", "mill")
+    check(f"got {first}.", update=True)
+    check(f"got {first}.")
+    with pytest.raises(ExpectationFailed, match="expected the screen"):
+        check(f"got {second}.")
+
+
+def test_a_file_with_one_sign_for_all_private_text_still_matches(check, tmp_path, become):
+    become("ada", "mill")
+    check("", update=True)
+    saved(tmp_path).write_text("¤¤¤¤@¤¤ ¤¤¤¤¤/src as ¤¤¤¤¤¤¤¤¤¤\n")
+    check("ada@mill /home/ada/src as ada@example.org")
+    with pytest.raises(ExpectationFailed, match="as nobody"):
+        check("ada@mill /home/ada/src as nobody")
+
+
+def test_a_word_that_is_private_only_here_matches_itself(check, become):
+    become("ada", "mill")
+    check("builder of mill", update=True)
+    become("builder", "navy")
+    check("builder of navy")
 
 
 def test_a_bar_of_coloured_spaces_is_compared(check):
@@ -116,8 +160,12 @@ def test_a_file_that_was_saved_without_such_spaces_still_matches(check, tmp_path
         check("\033[41mword    ", styles=True)
 
 
-def test_the_terminal_fixture_masks_the_screen_of_a_failure(terminal):
-    shown = terminal(["echo", "as ada@example.org"], timeout=30)
-    with pytest.raises(ExpectationFailed, match="as xxx") as failure:
-        shown.expect_text("never")
-    assert "ada@" not in str(failure.value)
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_terminal_masks_the_screen_of_a_failure(terminal, by_hand):
+    with (Terminal if by_hand else terminal)(["echo", "as ada@example.org"], timeout=30) as shown:
+        shown.expect_exit()
+        for fail in (shown.expect_text, shown.type, shown.screen.style_of):
+            with pytest.raises(ExpectationFailed, match="as xxx") as failure:
+                fail("never")
+            assert "ada@" not in str(failure.value)
+        assert "ada@example.org" in shown.screen.text

@@ -79,3 +79,13 @@ def test_a_mistake_stops_it_before_anything_runs_or_is_overwritten(project):
     assert "line 2: " in project.tuilab(*command, "--", "touch", "ran", status=2)
     assert "would overwrite" in project.tuilab(*command, "--events", script, "--", "touch", "ran", status=2)
     assert not (project.root / "ran").exists() and "rn =" in script.read_text()
+
+
+def test_the_events_mask_a_scripts_private_text(project):
+    project.write("replies.toml", SCRIPT.replace("touch made", "touch made # ada@example.org"))
+    project.tuilab(
+        "with", "fake@1.9.0", "--script", "replies.toml", "--events", "events", "--", "sh", "-c", DRIVER
+    )
+    events = (project.root / "events").read_text()
+    assert "touch made # <private cfe0>" in events
+    assert "ada@" not in events

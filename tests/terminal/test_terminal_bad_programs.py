@@ -97,3 +97,17 @@ def test_a_hung_tmux_is_an_error_and_can_be_closed(start_in, level, monkeypatch)
         terminal.press("x")
     terminal.close()
     assert not alive([server])
+
+
+def test_a_late_answer_and_a_hook_are_not_taken_for_the_next_answer(start_in):
+    terminal = start_in("tmux", ["cat"])
+    connection, server = terminal.enclosure.control, tmux_server(terminal.enclosure)
+    connection.run("set-hook -g after-send-keys 'display-message -p hook'")
+    connection._connection.settimeout(0.05)
+    server.suspend()
+    with pytest.raises(TuilabError, match="did not answer"):
+        connection.run("display-message -p late ; display-message -p later")
+    server.resume()
+    connection._connection.settimeout(control.PATIENCE)
+    terminal.press("x")
+    assert connection.run("display-message -p one ; display-message -p two") == [b"one\n", b"two\n"]

@@ -65,7 +65,8 @@ def command(
         env["TUILAB_EVENTS"] = str(path)
         stage = Stage(session, folders=[*folders], ports=ports, env=env, also=builds[1:], dialog=dialog)
         path.parent.mkdir(parents=True, exist_ok=True)
-        writer = EventWriter(outer.enter_context(path.open("w", encoding="utf-8")), stage.truth)
+        file = outer.enter_context(path.open("w", encoding="utf-8"))
+        writer = EventWriter(file, stage.truth, session.log.privacy)
         session.log.listen(writer)
         show_caller(session.enclosure, [path, *words], folders)
         if replies:

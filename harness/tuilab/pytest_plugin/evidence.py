@@ -10,11 +10,9 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from tuilab.errors import ExpectationFailed, TuilabError, Unsupported, framed
-from tuilab.pytest_plugin.traces import attach, name_for, shown_path
 from tuilab.results.account import account_of, so_far
 from tuilab.results.events import Did, Ended, EventLog, Sent, shortened
 from tuilab.results.privacy import Privacy
-from tuilab.results.trace import trace_of
 from tuilab.terminal.tape import Tape, TapedTerminal
 from tuilab.terminal.terminal import Terminal
 
@@ -65,6 +63,9 @@ class Witness(ABC):
         tapes: list[Tape],
         raised: pytest.ExceptionInfo[Any],
     ) -> None:
+        from tuilab.pytest_plugin.traces import attach, name_for, shown_path
+        from tuilab.results.trace import trace_of
+
         masked = self.log.privacy.text
         summary = getattr(raised.value, "summary", None) or raised.exconly()
         lines = [entry.lineno + 1 for entry in raised.traceback if entry.path == item.path]

@@ -7,14 +7,13 @@ from typing import Any
 import pytest
 
 from tuilab.agents.build import Build, NotInstalled
-from tuilab.agents.registry import split_agent
+from tuilab.agents.registry import DEFAULT_AGENT, split_agent
 from tuilab.errors import TuilabError
 from tuilab.install.releases import select_releases
 from tuilab.places import find_lab
 from tuilab.runner.catalog import Catalog
 from tuilab.runner.plan import Planner
 
-DEFAULT_AGENT = "codex"
 _PLANNERS = pytest.StashKey[dict[tuple[Path | None, tuple[str, ...]], Planner]]()
 
 

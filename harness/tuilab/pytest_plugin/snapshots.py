@@ -5,14 +5,16 @@ import hashlib
 import re
 import time
 from collections.abc import Callable, Iterable
+from itertools import groupby
 from pathlib import Path
 
 import pytest
 
 from tuilab.errors import ExpectationFailed, UsageError
 from tuilab.files import write_files
-from tuilab.results.privacy import Privacy
-from tuilab.terminal.masking import checked_patterns
+from tuilab.private_text import SECRETS, own_address, own_patterns, private_patterns
+from tuilab.terminal.escapes import ESCAPE
+from tuilab.terminal.masking import checked_patterns, covered, overwrite
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.terminal import Terminal
 
@@ -20,12 +22,15 @@ __tracebackhide__ = True
 
 FOLDER = "__screens__"
 _FILL = "▒"
-_PRIVATE = "¤"
+_HOME, _NAME, _SECRET = "⌂", "☻", "¤"
+_PRIVATE = _HOME + _NAME + _SECRET
+# The last row of a file with secrets. In a file without it, the one sign stands for every kind.
+_DIGEST = f"── {_SECRET} is "
 _STYLES = "── styles and blanks ──"
 # A file with this heading was saved without the coloured spaces that end a row.
 _STYLES_OF_TEXT = "── styles ──"
 # Private text may change its width, and take the spaces around it along.
-_PRIVATE_RUN = re.compile(f" *+{_PRIVATE}[{_PRIVATE} ]*+")
+_PRIVATE_RUN = re.compile(f"( *+[{_PRIVATE}][{_PRIVATE} ]*+)")
 _STILL = 0.3
 
 
@@ -52,13 +57,13 @@ class ScreenSnapshot:
         seconds = terminal.timeout if timeout is None else timeout
         saved = None if self._update or not path.exists() else _read(path)
         heading = (_STYLES_OF_TEXT if _STYLES_OF_TEXT in (saved or ()) else _STYLES) if styles else ""
-        private = Privacy([], []).patterns
 
-        def rows_of(screen: Screen) -> list[str]:
-            return _rows(screen.masked(masks, _FILL), heading)
+        def rows_of(screen: Screen, private: Iterable[re.Pattern[str]] = ()) -> list[str]:
+            return _rows(screen.masked(masks, _FILL).masked(private, _SECRET), heading)
 
         def rows_to_save(screen: Screen) -> list[str]:
-            return _rows(screen.masked(masks, _FILL).masked(private, _PRIVATE), heading)
+            public, digest = _made_public(screen.masked(masks, _FILL))
+            return [*_rows(public, heading), *digest]
 
         if self._update:
             rows = rows_to_save(_still_screen(terminal, rows_of, seconds))
@@ -70,7 +75,16 @@ class ScreenSnapshot:
                 f"there is no snapshot {path}; --tuilab-update saves it",
                 terminal.as_shown(terminal.screen).text,
             )
-        if not terminal.watch(lambda screen: _matches(saved, rows_of(screen), rows_to_save(screen)), seconds):
+
+        def is_the_saved_one(screen: Screen) -> bool:
+            shown = rows_of(screen)
+            if _comparable(shown) == _comparable(saved):
+                return True
+            if set(_PRIVATE).intersection("".join(saved)) == {_SECRET} and not saved[-1].startswith(_DIGEST):
+                return _matches(saved, shown, rows_of(screen, private_patterns()))
+            return _matches(saved, shown, rows_to_save(screen))
+
+        if not terminal.watch(is_the_saved_one, seconds):
             diff = difflib.unified_diff(saved, rows_to_save(terminal.screen), "saved", "shown", lineterm="")
             summary = f"expected the screen of {path} within {seconds:g} s; --tuilab-update saves the new one"
             raise ExpectationFailed("\n".join([summary, *diff]))
@@ -103,6 +117,23 @@ def _still_screen(terminal: Terminal, rows_of: Callable[[Screen], list[str]], se
     return last
 
 
+def _made_public(screen: Screen) -> tuple[Screen, list[str]]:
+    """Each kind of private text gets its sign. Secrets also get one row with a digest of them all.
+
+    That is too short to tell what they were: one text in 65,536 shares it.
+    """
+    plain, columns = ESCAPE.sub("", screen.ansi), screen.size[0] if screen.size else None
+    home, names = own_patterns()
+    fills = dict.fromkeys(covered(plain, names, columns), _NAME)
+    fills |= dict.fromkeys(
+        covered(plain, SECRETS, columns) - covered(plain, [own_address()], columns), _SECRET
+    )
+    fills |= dict.fromkeys(covered(plain, home, columns), _HOME)
+    secrets = "".join(character for place, character in enumerate(plain) if fills.get(place) == _SECRET)
+    digest = hashlib.sha256(secrets.encode(errors="replace")).hexdigest()[:4]
+    return screen.changed(ansi=overwrite(screen.ansi, fills)), [f"{_DIGEST}{digest} ──"] if secrets else []
+
+
 def _rows(screen: Screen, styles_heading: str) -> list[str]:
     rows = screen.text.rstrip("\n").split("\n")
     if not styles_heading:
@@ -124,31 +155,40 @@ def _look(attribute: str, setting: str | bool) -> str:
 
 def _read(path: Path) -> list[str]:
     try:
-        return path.read_text("utf-8-sig").rstrip("\n").split("\n")
+        return path.read_text("utf-8-sig").rstrip(" \n").split("\n")
     except UnicodeDecodeError:
         raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from None
 
 
 def _comparable(rows: list[str]) -> str:
     """What is masked may change its width, and take the spaces around it along."""
-    return re.sub(f" *{_FILL}[{_FILL} ]*", _FILL, "\n".join(row.rstrip(" ") for row in rows)).rstrip("\n")
+    text = "\n".join(row.rstrip(" ") for row in rows).rstrip("\n")
+    return re.sub(f" *{_FILL}[{_FILL} ]*", _FILL, text) if _FILL in text else text
 
 
 def _matches(saved: list[str], shown: list[str], masked: list[str]) -> bool:
-    """`masked` is `shown` with its private text overwritten."""
-    forms = [_comparable(rows).split("\n") for rows in (saved, shown, masked)]
+    """`masked` is `shown` as it would be saved."""
+    if saved[-1].startswith(_DIGEST):
+        *saved, digest = saved
+        if masked[-1] != digest.rstrip(" "):
+            return False
+    forms = [_comparable(rows).split("\n") for rows in (saved, shown, masked[: len(shown)])]
     return len(set(map(len, forms))) == 1 and all(map(_row_matches, *forms))
 
 
 def _row_matches(saved: str, shown: str, masked: str) -> bool:
-    """Private text differs by machine, so any private text may stand for it, but nothing else.
+    """Private text of one kind may stand for another of that kind, and for nothing else.
 
     A word that is private here, such as the user's name, may have been saved as it is on another machine.
     """
-    first, *others = _PRIVATE_RUN.split(masked)
-    if not (hidden := re.fullmatch("(.+)".join(map(re.escape, [first, *others])), shown)):
+    if saved == shown:
+        return True
+    parts = _PRIVATE_RUN.split(masked)
+    public, runs = parts[::2], parts[1::2]
+    if not (hidden := re.fullmatch("(.+)".join(map(re.escape, public)), shown)):
         return False
-    pattern = re.escape(first)
-    for text, after in zip(hidden.groups(), others, strict=True):
-        pattern += f"(?:{_PRIVATE_RUN.pattern}|{re.escape(text)}){re.escape(after)}"
+    pattern = re.escape(public[0])
+    for run, text, after in zip(runs, hidden.groups(), public[1:], strict=True):
+        kinds = "".join(f"{sign}[{sign} ]*+" for sign, _ in groupby(run.replace(" ", "")))
+        pattern += f"(?: *+{kinds}|{re.escape(text)}){re.escape(after)}"
     return bool(re.fullmatch(pattern, saved))

@@ -28,7 +28,7 @@ def base_environment(root: Path, home: Path, tmp: Path, isolated: bool) -> dict[
 
 
 def system_path() -> str:
-    return ":".join([SYSTEM_PATH, *(f"{profile}/bin" for profile in PROFILES if Path(profile).is_dir())])
+    return ":".join([SYSTEM_PATH, *(f"{profile}/bin" for profile in PROFILES if os.access(profile, os.X_OK))])
 
 
 def own_environment(root: Path | None = None) -> dict[str, str]:

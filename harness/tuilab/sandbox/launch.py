@@ -75,7 +75,7 @@ class Launch:
             raise TuilabError(f"the launcher did not start: {error}") from None
 
     def ask(self, *request: object, descriptors: Sequence[int] = ()) -> tuple[object, list[int]]:
-        """Call a method of `inside.server.Server`. Gives its result, and the descriptors that it sent."""
+        """Call a method of the launcher's `RequestServer`. Gives its result, and the descriptors it sent."""
         channel, far_channel = socket.socketpair()
         received: list[int] = []
         with channel, far_channel:

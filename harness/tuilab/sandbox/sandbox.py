@@ -118,7 +118,7 @@ class Sandbox:
 
     def show_tools(self, *paths: Path) -> None:
         """Show those of these that the private /tmp would hide."""
-        for path in paths:
+        for path in paths if self.isolated else ():
             if Path("/tmp") in path.parents:
                 self.show(path)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from tuilab.results.events import Event, TruthChanged
+from tuilab.results.privacy import Privacy
 from tuilab.sandbox.command import Word
 from tuilab.sandbox.process import Process
 from tuilab.sandbox.sandbox import Sandbox
@@ -22,9 +23,9 @@ _PASSED_ON = ("HUP", "INT", "QUIT", "TERM", "USR1", "USR2", "WINCH", "CONT")
 class EventWriter:
     """A listener of the log that writes a line each time that the state of a launch changes."""
 
-    def __init__(self, file: TextIO, truth: JointTruth) -> None:
+    def __init__(self, file: TextIO, truth: JointTruth, privacy: Privacy) -> None:
         self.fault: OSError | None = None
-        self._file, self._truth = file, truth
+        self._file, self._truth, self._privacy = file, truth, privacy
         self._states: dict[int, str] = {}
 
     def __call__(self, event: Event) -> None:
@@ -38,8 +39,8 @@ class EventWriter:
             "activity": event.activity,
             "agent": truth.agent,
             "launch": event.launch,
-            "prompts": list(map(asdict, truth.prompts)),
-            "commands": list(map(asdict, truth.commands)),
+            "prompts": self._privacy.value(list(map(asdict, truth.prompts)), is_label=True),
+            "commands": self._privacy.value(list(map(asdict, truth.commands)), is_label=True),
         }
         try:
             self._file.write(json.dumps(line) + "\n")

@@ -69,7 +69,9 @@ class Control:
             except OSError:
                 raise TuilabError(GONE) from None
         if replies[-1].failed:
-            raise TuilabError(f"tmux refused a command: {replies[-1].output.decode(errors='replace').strip()}")
+            raise TuilabError(
+                f"tmux refused a command: {replies[-1].output.decode(errors='replace').strip()}"
+            )
         return [reply.output for reply in replies]
 
     def _exchange(self, commands: str) -> list[Reply]:

@@ -1,7 +1,7 @@
 """Overwrites text in a capture without moving anything or changing a colour."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from tuilab.errors import UsageError
 from tuilab.terminal.escapes import ESCAPE, ESCAPE_OR_TEXT
@@ -26,25 +26,32 @@ def mask(drawn: str, patterns: list[re.Pattern[str]], fill: str, columns: int | 
         raise UsageError(f"the fill must be one character, one column wide, not {fill!r}")
     # A link's address is not shown, so no mask could be trusted to cover it.
     drawn = OSC.sub("", drawn)
-    plain = ESCAPE.sub("", drawn)
+    return overwrite(drawn, dict.fromkeys(covered(ESCAPE.sub("", drawn), patterns, columns), fill))
+
+
+def covered(plain: str, patterns: list[re.Pattern[str]], columns: int | None) -> set[int]:
+    """The positions of the characters that the patterns hide."""
     hidden: set[int] = set()
-    for positions in readings(plain, columns):
+    for positions in readings(plain, columns) if patterns else ():
         text = text_at(positions, plain)
         for pattern in patterns:
             for match in pattern.finditer(text):
                 start, end = match.span(1 if pattern.groups else 0)
                 hidden.update(positions[start:end])
-    return _overwrite(drawn, hidden, fill) if hidden else drawn
+    return hidden
 
 
-def _overwrite(drawn: str, hidden: set[int], fill: str) -> str:
+def overwrite(drawn: str, fills: Mapping[int, str]) -> str:
+    """`fills` has a character for each position, counted without the escapes, that is to be hidden."""
+    if not fills:
+        return drawn
     pieces, position = [], 0
     for part in ESCAPE_OR_TEXT.finditer(drawn):
         if part[1]:
             pieces.append(part[1])
             continue
         for cluster, width in clusters(part[0]):
-            covered = "\n" not in cluster and not hidden.isdisjoint(range(position, position + len(cluster)))
-            pieces.append(fill * width if covered else cluster)
+            fill = next(filter(None, map(fills.get, range(position, position + len(cluster)))), None)
+            pieces.append(fill * width if fill and "\n" not in cluster else cluster)
             position += len(cluster)
     return "".join(pieces)

@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from tuilab.terminal.scanner import OutputScanner
+from tuilab.terminal.scanner import EXIT_REPORT, OutputScanner
 
 Listener = Callable[[bytes], object]
 
@@ -89,7 +89,7 @@ class Output(OutputScanner):
         self.feed(data)
         for listener in self._listeners:
             try:
-                listener(data if self.exit_status is None else self.exit_report.sub(b"", data))
+                listener(data if self.exit_status is None else EXIT_REPORT.sub(b"", data))
             except Exception as fault:  # It would end the thread, and the program would then stall.
                 self._listener_fault = fault
 

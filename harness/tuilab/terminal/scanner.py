@@ -10,6 +10,7 @@ from tuilab.terminal.notices import Notices
 SEQUENCE = re.compile(rf"\x1b(?:(?P<request>{REQUEST})|{STRING}|[()](?P<lines>0)|{UNFINISHED})|\x07")
 # Most output has only sequences that move, erase and colour, and this rules them out five times as fast.
 MORE_THAN_DRAWING = re.compile(rb"\x1b(?!\[[0-9;:]*+[@-~])")
+EXIT_REPORT = re.compile(rb"\x1b\]7770;(\w+);(-?\d+)\x07")
 LONGEST_REPORT = 64
 RECENT = 256 << 10
 
@@ -18,7 +19,7 @@ class OutputScanner:
     """Takes the output in pieces of any size. `token` tells the supervisor's report from a program's."""
 
     def __init__(self, token: str) -> None:
-        self.exit_report = re.compile(rb"\x1b\]7770;%s;(-?\d+)\x07" % token.encode())
+        self._token = token.encode()
         self._tail = b""
         self._unfinished = ""
         self._tracker = ModeTracker()
@@ -62,8 +63,9 @@ class OutputScanner:
             self._scan(text, passthrough=False)
         # Looked for apart, because the program may have died inside a sequence.
         stream, self._tail = self._tail + data, (self._tail + data[-LONGEST_REPORT:])[-LONGEST_REPORT:]
-        if b"\x07" in data and (report := self.exit_report.search(stream)):
-            self.exit_status = int(report[1])
+        for token, status in EXIT_REPORT.findall(stream) if b"\x07" in data else ():
+            if token == self._token:
+                self.exit_status = int(status)
 
     def _scan(self, text: str, passthrough: bool) -> None:
         for found in SEQUENCE.finditer(text):

@@ -145,7 +145,7 @@ class Screen:
             return places[0][0]
         from tuilab.errors import ExpectationFailed
 
-        raise ExpectationFailed(f"expected text {text!r}, to read its style", self.text)
+        raise ExpectationFailed(f"expected text {text!r}, to read its style", without_private_text(self).text)
 
     def masked(self, patterns: Iterable[str | re.Pattern[str]], fill: str = "x") -> Screen:
         """A copy with every match of these regular expressions, or its group 1, overwritten in place."""
@@ -179,6 +179,12 @@ class Screen:
 
     def __repr__(self) -> str:
         return f"<Screen {self.text.strip()[:60]!r}>"
+
+
+def without_private_text(screen: Screen) -> Screen:
+    from tuilab.private_text import private_patterns
+
+    return screen.masked(private_patterns())
 
 
 def _exactly(text: str | re.Pattern[str]) -> re.Pattern[str]:

@@ -7,7 +7,7 @@ from tuilab.sandbox.environment import own_environment
 from tuilab.sandbox.inside import procfs
 from tuilab.sandbox.sandbox import Sandbox
 from tuilab.terminal.control import Control
-from tuilab.terminal.tmux import tmux_path, tmux_version
+from tuilab.terminal.tmux import tmux_path, version_of
 
 # A control client stays only while it is attached, so it has a session of its own that does nothing.
 IDLE_SESSION = ["new-session", "-f", "no-output", "-x", "2", "-y", "2", "/bin/sh", "-c", "read _"]
@@ -17,8 +17,8 @@ class TmuxServer:
     """`settings` is the whole of its configuration. It ends with the sandbox."""
 
     def __init__(self, sandbox: Sandbox, name: str, settings: str) -> None:
-        tmux_version()
         self.program = tmux = Path(tmux_path())
+        version_of(str(tmux))
         sandbox.show_tools(tmux, tmux.parent.parent)
         self.socket = sandbox.root / name
         configuration = sandbox.root / f"{name}.conf"

@@ -10,25 +10,27 @@ from typing import Self, TypeVar
 
 from tuilab.errors import ExpectationFailed, ProgramExited, TuilabError, UsageError, WaitTimedOut
 from tuilab.sandbox.command import Word
-from tuilab.terminal import mouse
+from tuilab.terminal import goals, mouse
 from tuilab.terminal.echo import Echoes, warn_of_echo
 from tuilab.terminal.enclosure import Enclosure
+from tuilab.terminal.goals import Goal
 from tuilab.terminal.keys import Key, parse
 from tuilab.terminal.kinds import DEFAULT_TERMINAL, ENVIRONMENTS, checked_terminal
 from tuilab.terminal.leftovers import leftovers
+from tuilab.terminal.limits import LARGEST_SIDE as LARGEST_SIDE
+from tuilab.terminal.limits import MOST_KEYS, check_count, check_size, checked_seconds, encoded
 from tuilab.terminal.modes import Modes, not_asked_for
-from tuilab.terminal.notices import PROGRESS_STATES, Notices, Notification, Progress
+from tuilab.terminal.notices import Notices, Notification, Progress
 from tuilab.terminal.opening import Shape, open_window, opener
 from tuilab.terminal.output import Listener
 from tuilab.terminal.pane import SET_BY_TMUX, Options
-from tuilab.terminal.screen import Screen
-from tuilab.terminal.styles import Style
+from tuilab.terminal.screen import Screen, without_private_text
+from tuilab.terminal.waiter import FRAME_PATIENCE, OPEN_FRAME, Waiter, is_a_verdict
 from tuilab.terminal.wording import (
     Text,
     described,
     ending,
     finder_for,
-    nearest_row,
     on_one_line,
     pattern_for,
     signal_named,
@@ -38,22 +40,9 @@ T = TypeVar("T")
 Place = Text | tuple[int, int]
 """Text on the screen, or (column, row)."""
 
-LARGEST_SIDE = 2000
-LARGEST_INPUT = 16 << 20
-MOST_KEYS = 2000
-# How long a look at the screen waits for a synchronized frame to end, before it settles for the one before.
-FRAME_PATIENCE = 1.0
-# While output pours in, looks are spaced out: each takes time from tmux, and shows what nobody could read.
-FLOOD = 128 << 10
-TRICKLE = 2048
-FLOOD_PAUSE = 0.008
 FAULTS = (signal.SIGABRT, signal.SIGBUS, signal.SIGFPE, signal.SIGILL, signal.SIGSEGV, signal.SIGTRAP)
-OPEN_FRAME = "the program has not ended its synchronized frame; this screen is from before it"
 
-
-def __tracebackhide__(failure: object) -> bool:
-    """pytest leaves this module's frames out of a failed check's traceback."""
-    return isinstance(getattr(failure, "value", None), ExpectationFailed | TuilabError)
+__tracebackhide__ = is_a_verdict
 
 
 class Terminal:
@@ -74,47 +63,37 @@ class Terminal:
         enclosure: Enclosure | None = None,
         terminal: str = DEFAULT_TERMINAL,
         tmux_options: Options | None = None,
-        shown: Callable[[Screen], Screen] = lambda screen: screen,
+        shown: Callable[[Screen], Screen] = without_private_text,
         on_input: Callable[[str, tuple[object, ...]], object] = lambda *_: None,
         on_output: Listener | None = None,
     ) -> None:
         self.kind = checked_terminal(terminal)
-        _check_size(size)
+        check_size(size)
         self._size = size[0], size[1]
-        self.timeout = _checked_seconds(timeout)
+        self.timeout = checked_seconds(timeout)
         self._shown, self._on_input = shown, on_input
         self._echoes = Echoes()
         self._bells_claimed = self._notifications_claimed = 0
-        self._closed = False
         self._exit_expected = False
         self._owner = os.getpid()
         self._owns_enclosure = enclosure is None
         shape = Shape(self.kind, self._size, dict(tmux_options or {}))
-        self._start(shape, enclosure, command, cwd, env or {}, [on_output] if on_output else [])
-
-    def _start(
-        self,
-        shape: Shape,
-        shared: Enclosure | None,
-        words: Sequence[Word],
-        cwd: Word | None,
-        env: Mapping[str, Word | None],
-        listeners: Sequence[Listener],
-    ) -> None:
         own = {**ENVIRONMENTS[self.kind], **({"TERM": None} if "default-terminal" in shape.options else {})}
         self.enclosure, self._window = (
-            (shared, open_window(shared, shape)) if shared else opener().open(shape)
+            (enclosure, open_window(enclosure, shape)) if enclosure else opener().open(shape)
         )
+        self._waiter = Waiter(self._window, shown)
         with ExitStack() as undo:
-            if not shared:
+            if not enclosure:
                 undo.push(self.enclosure)
             with ExitStack() as unstarted:
                 unstarted.callback(self._window.discard)
-                command = self.enclosure.command(words, env={**own, **env}, cwd=cwd)
-                self._window.start(command, [name for name in SET_BY_TMUX if name not in env], listeners)
+                program = self.enclosure.command(command, env={**own, **(env or {})}, cwd=cwd)
+                inherited = [name for name in SET_BY_TMUX if name not in (env or {})]
+                self._window.start(program, inherited, [on_output] if on_output else [])
                 unstarted.pop_all()
             self.enclosure.before_close(self._close_with_enclosure)
-            if not shared:
+            if not enclosure:
                 opener().prepare_next(shape, self.enclosure)
             undo.pop_all()
 
@@ -123,40 +102,31 @@ class Terminal:
     @property
     def screen(self) -> Screen:
         """What is shown now; after exit or close, what was shown last. Never a half-drawn frame."""
-        self._refresh(FRAME_PATIENCE)
+        self._waiter.refresh()
         return self._window.screen
 
     def as_shown(self, screen: Screen) -> Screen:
         """A screen as a failure may quote it."""
         return self._shown(screen)
 
-    def _refresh(self, patience: float) -> bool:
-        """False if the latest whole screen is still from before a frame."""
-        deadline = time.monotonic() + patience
-        while not self._closed and not self._window.refresh():
-            if time.monotonic() >= deadline:
-                return False
-            self._window.output.wait_beyond(self._window.seen, deadline - time.monotonic())
-        return True
-
     @property
     def exit_status(self) -> int | None:
         """None until the program exits. If a signal killed it, the negative of that signal's number."""
         output = self._window.output
         output.catch_up()
-        if not self._closed and (output.ended or output.exit_status is not None):
+        if not self._waiter.closed and (output.ended or output.exit_status is not None):
             self._window.refresh()
         return self._window.exit_status
 
     @property
     def running(self) -> bool:
-        return self.exit_status is None and not self._closed
+        return self.exit_status is None and not self._waiter.closed
 
     def history(self) -> str:
         """The scrollback and the screen, as text."""
-        if self._closed:
+        if self._waiter.closed:
             raise UsageError("the terminal is closed, and its history is gone")
-        self._refresh(FRAME_PATIENCE)
+        self._waiter.refresh()
         return self._window.history()
 
     @property
@@ -173,7 +143,7 @@ class Terminal:
     @property
     def left_changed(self) -> list[str]:
         """The names of all that is not as the program found it, such as "alternate" or "echo"."""
-        self._refresh(FRAME_PATIENCE)
+        self._waiter.refresh()
         return leftovers(self._window)
 
     @property
@@ -204,7 +174,7 @@ class Terminal:
         if len(keys) > MOST_KEYS:
             raise UsageError(f"{len(keys)} keys are too many for one call; the limit is {MOST_KEYS}")
         parsed = [parse(key) for key in keys]
-        length = 1 if _checked_seconds(gap) else MOST_KEYS
+        length = 1 if checked_seconds(gap) else MOST_KEYS
         for start in range(0, len(keys), length):
             if start:
                 time.sleep(gap)
@@ -223,14 +193,7 @@ class Terminal:
         self._send(text, "paste")
 
     def _send(self, text: str, verb: str) -> None:
-        if not isinstance(text, str):
-            raise UsageError(f"{verb}() takes a string, not {text.__class__.__name__}")
-        try:
-            data = text.encode(errors="surrogateescape")
-        except UnicodeEncodeError as error:
-            raise UsageError(f"cannot {verb} character {error.start} of the text: {error.reason}") from None
-        if len(data) > LARGEST_INPUT:
-            raise UsageError(f"{len(data)} bytes are too many to {verb}; the limit is {LARGEST_INPUT}")
+        data = encoded(text, verb)
         self._require_running(verb)
         if data:
             self._note_typed(text)
@@ -251,7 +214,7 @@ class Terminal:
     ) -> None:
         """Click the middle of the first place that shows the text, once one does; or the cell given."""
         code = mouse.button_code(button)
-        _check_count("clicks", count, 1)
+        check_count("clicks", count, 1)
         place = self._position(_place(text, column, row))
         self._report("click", (*place, button, count), lambda modes: mouse.click(code, place, modes) * count)
 
@@ -259,7 +222,7 @@ class Terminal:
         self, rows: int, text: Text | None = None, *, column: int | None = None, row: int | None = None
     ) -> None:
         """Turn the wheel this many notches down, or up if negative; by default in the screen's middle."""
-        _check_count("notches", rows, -MOST_KEYS)
+        check_count("notches", rows, -MOST_KEYS)
         middle = self._size[0] // 2, self._size[1] // 2
         place = self._position(middle if (text, column, row) == (None,) * 3 else _place(text, column, row))
         self._report("scroll", (rows, *place), lambda modes: mouse.wheel(rows, place, modes))
@@ -289,12 +252,7 @@ class Terminal:
     def _position(self, place: Place) -> tuple[int, int]:
         if isinstance(place, str | re.Pattern):
             pattern = pattern_for(place)
-            cells, *_ = self._wait(
-                lambda screen: screen.places(pattern),
-                described(place),
-                None,
-                lambda screen: nearest_row(place, screen),
-            )
+            cells, *_ = self._reach(goals.text(place, lambda screen: screen.places(pattern)), None)
             return cells[(len(cells) - 1) // 2]
         match place:
             case [int(column), int(row)] if 0 <= column < self._size[0] and 0 <= row < self._size[1]:
@@ -309,7 +267,7 @@ class Terminal:
         self._on_input("signal", (number.name,))
 
     def resize(self, columns: int, rows: int) -> None:
-        _check_size((columns, rows))
+        check_size((columns, rows))
         self._require_running("resize")
         self._window.resize(columns, rows)
         self._size = columns, rows
@@ -317,61 +275,22 @@ class Terminal:
 
     def _require_running(self, action: str) -> None:
         if (status := self.exit_status) is not None:
-            last = self.as_shown(self._window.screen)
-            raise ProgramExited(f"cannot {action}: the program {ending(status)}", last.text)
-        if self._closed:
+            raise ProgramExited(f"cannot {action}: the program {ending(status)}", self._waiter.last_text)
+        if self._waiter.closed:
             raise UsageError(f"cannot {action}: the terminal is closed")
 
     # Waits and checks.
 
     def watch(self, test: Callable[[Screen], T | None], during: float) -> T | None:
         """The first true result of `test`, which sees each new screen; None at the deadline or on exit."""
-        return self._watch(test, during, text_only=False)
-
-    def _watch(self, test: Callable[[Screen], T | None], during: float, text_only: bool) -> T | None:
-        window, first = self._window, self._window.output.received
-        deadline = time.monotonic() + _checked_seconds(during)
-        while True:
-            # The clock is read before the look, so a stalled harness still gets a look after the deadline.
-            if time.monotonic() >= deadline or self._closed:
-                return (test(window.screen) or None) if self._refresh(FRAME_PATIENCE) else None
-            seen = window.seen
-            if result := window.look(test, text_only):
-                return result
-            if window.exit_status is not None:
-                return None
-            if window.seen - first > FLOOD and window.seen - seen > TRICKLE:
-                window.output.skim(min(FLOOD_PAUSE, deadline - time.monotonic()))
-            window.output.wait_beyond(window.seen, deadline - time.monotonic())
+        return self._waiter.watch(test, during, text_only=False)
 
     def wait_for(self, test: Callable[[Screen], T | None], what: str, timeout: float | None = None) -> T:
         """The first true result of `test`. `what` completes "expected …" in the error."""
-        return self._wait(test, what, timeout, text_only=False)
+        return self._reach(Goal(what, test, text_only=False), timeout)
 
-    def _wait(
-        self,
-        test: Callable[[Screen], T | None],
-        what: str,
-        timeout: float | None,
-        detail: Callable[[Screen], str] = lambda _: "",
-        text_only: bool = True,
-    ) -> T:
-        seconds = self.timeout if timeout is None else timeout
-        if result := self._watch(test, seconds, text_only):
-            return result
-        screen = self.as_shown(self._window.screen)
-        if self._closed or self._window.exit_status is not None:
-            raise self._ended(what, detail(screen))
-        notes = [f"expected {what} within {seconds:g} s", detail(screen)]
-        if self._window.output.in_frame:
-            notes.append(OPEN_FRAME)
-        raise WaitTimedOut("\n".join(filter(None, notes)), screen.text)
-
-    def _ended(self, what: str, detail: str = "") -> ProgramExited:
-        status = self._window.exit_status
-        cause = "the terminal is closed" if status is None else f"the program {ending(status)}"
-        summary = f"expected {what}, but {cause}\n{detail}".rstrip()
-        return ProgramExited(summary, self.as_shown(self._window.screen).text)
+    def _reach(self, goal: Goal[T], timeout: float | None) -> T:
+        return self._waiter.reach(goal, self.timeout if timeout is None else timeout)
 
     def expect_text(self, text: Text, timeout: float | None = None, *, echo: bool = False) -> re.Match[str]:
         """Wait until the screen shows a string, or a match of a compiled pattern.
@@ -379,12 +298,7 @@ class Terminal:
         If only the echo of what was typed shows it, that gives an `EchoWarning`, unless `echo` is set.
         """
         pattern = finder_for(text)
-        match = self._wait(
-            lambda screen: screen.search(pattern),
-            described(text),
-            timeout,
-            lambda screen: nearest_row(text, screen),
-        )
+        match = self._reach(goals.text(text, lambda screen: screen.search(pattern)), timeout)
         if not echo and self._echoes.explain(pattern, self._window.screen):
             warn_of_echo()
         return match
@@ -393,9 +307,9 @@ class Terminal:
         """Wait until the screen does not show the text."""
         pattern = pattern_for(text)
         what = f"{described(text)} to go"
-        self._wait(lambda screen: not screen.may_show(pattern), what, timeout)
+        self._reach(Goal(what, lambda screen: not screen.may_show(pattern)), timeout)
         if (status := self._window.exit_status) and -status in FAULTS and not self._exit_expected:
-            raise self._ended(what)
+            raise self._waiter.ended(what)
 
     def expect_no_text(self, text: Text, during: float = 0.5) -> None:
         """Claim that the text is not shown now, nor at any moment of the next `during` seconds.
@@ -404,135 +318,59 @@ class Terminal:
         `expect_exit` has been called for it.
         """
         pattern = pattern_for(text)
-        what = f"no {described(text)} during {_checked_seconds(during):g} s"
-        shown = self._watch(lambda screen: screen if screen.may_show(pattern) else None, during, True)
-        if not shown and not self._refresh(max(self.timeout, FRAME_PATIENCE)):
-            raise WaitTimedOut(f"expected {what}, but {OPEN_FRAME}", self.as_shown(self._window.screen).text)
+        what = f"no {described(text)} during {checked_seconds(during):g} s"
+        shown = self._waiter.watch(lambda screen: screen if screen.may_show(pattern) else None, during, True)
+        if not shown and not self._waiter.refresh(max(self.timeout, FRAME_PATIENCE)):
+            raise WaitTimedOut(f"expected {what}, but {OPEN_FRAME}", self._waiter.last_text)
         if shown or self._window.screen.may_show(pattern):
             raise ExpectationFailed(f"expected {what}", self.as_shown(shown or self._window.screen).text)
         status = self._window.exit_status
-        if (status and not self._exit_expected) or (status is None and self._closed):
-            raise self._ended(what)
+        if (status and not self._exit_expected) or (status is None and self._waiter.closed):
+            raise self._waiter.ended(what)
 
     def expect_exit(self, timeout: float | None = None) -> int:
         """Wait for the program to exit, and return `exit_status`."""
-        self._wait(lambda _: self._window.exit_status is not None, "the program to exit", timeout)
+        self._reach(Goal("the program to exit", lambda _: self._window.exit_status is not None), timeout)
         assert self._window.exit_status is not None
         self._exit_expected = True
         return self._window.exit_status
 
     def expect_style(self, text: Text, timeout: float | None = None, **style: str | bool) -> None:
         """Wait until, somewhere, all of the text has these attributes of `Style`, such as `bold=True`."""
-        wanted = _checked_fields("expect_style", style, Style._fields)
-        pattern = pattern_for(text)
-
-        def looks(screen: Screen) -> list[set[str]]:
-            return [
-                {_listed({name: getattr(found, name) for name in style}) for found in place}
-                for place in screen.styles_of(pattern)
-            ]
-
-        def detail(screen: Screen) -> str:
-            places = looks(screen)
-            return f"it has {' and '.join(sorted(places[0]))}" if places else nearest_row(text, screen)
-
-        self._wait(
-            lambda screen: {wanted} in looks(screen),
-            f"{described(text)} with {wanted}",
-            timeout,
-            detail,
-            text_only=False,
-        )
+        self._reach(goals.style(text, style), timeout)
 
     def expect_cursor(self, column: int, row: int, timeout: float | None = None) -> None:
         """Wait until the cursor is at this position, counted from 0."""
-        self._wait(
-            lambda screen: screen.cursor == (column, row),
-            f"the cursor at (column, row) {column, row}",
-            timeout,
-            lambda screen: f"it is at {screen.cursor}",
-        )
+        self._reach(goals.cursor((column, row)), timeout)
 
     def expect_modes(self, timeout: float | None = None, **modes: bool | int | str) -> None:
         """Wait until `screen.modes` has these values, such as `mouse=True`."""
-        wanted = _checked_fields("expect_modes", modes, Modes._fields)
-
-        def found(screen: Screen) -> dict[str, object]:
-            return {name: getattr(screen.modes, name) for name in modes}
-
-        self._wait(
-            lambda screen: found(screen) == modes,
-            f"the modes {wanted}",
-            timeout,
-            lambda screen: f"they are {_listed(found(screen))}",
-        )
+        self._reach(goals.modes(modes), timeout)
 
     def expect_link(self, text: Text, address: str, timeout: float | None = None) -> None:
         """Wait until, somewhere, all of the text is a link to this address."""
-        pattern = pattern_for(text)
-
-        def links(screen: Screen) -> list[set[str]]:
-            return [{screen.cells[y][x].link for x, y in place} for place in screen.places(pattern)]
-
-        def detail(screen: Screen) -> str:
-            return (
-                "it links to nothing, or elsewhere" if screen.search(pattern) else nearest_row(text, screen)
-            )
-
-        what = f"{described(text)} to link to {on_one_line(address)}"
-        self._wait(lambda screen: {address} in links(screen), what, timeout, detail, text_only=False)
+        self._reach(goals.link(text, address), timeout)
 
     def expect_bell(self, timeout: float | None = None) -> None:
         """Wait for a bell that no earlier `expect_bell` has counted."""
-        self._wait(lambda _: self._window.output.notices.bells > self._bells_claimed, "a bell", timeout)
+        self._reach(
+            Goal("a bell", lambda _: self._window.output.notices.bells > self._bells_claimed), timeout
+        )
         self._bells_claimed += 1
 
     def expect_notification(self, text: Text | None = None, timeout: float | None = None) -> Notification:
         """Wait for a notification with this in its title or body, later than the last one expected."""
-        pattern = re.compile("") if text is None else pattern_for(text)
-        notices = self._window.output.notices
-
-        def found(_: Screen) -> tuple[int, Notification] | None:
-            fresh = notices.notifications(after=self._notifications_claimed)
-            return next((pair for pair in fresh if any(map(pattern.search, pair[1].texts))), None)
-
-        def detail(_: Screen) -> str:
-            fresh = notices.notifications(after=self._notifications_claimed)
-            return f"the last one was {self._quoted(fresh[-1][1].text)}" if fresh else "none came"
-
-        what = "a notification" + ("" if text is None else f" with {described(text)}")
-        self._notifications_claimed, notification = self._wait(found, what, timeout, detail)
+        goal = goals.notification(self._notices(), self._notifications_claimed, text, self._quoted)
+        self._notifications_claimed, notification = self._reach(goal, timeout)
         return notification
 
     def expect_progress(self, state: str, percent: int | None = None, timeout: float | None = None) -> None:
         """Wait until the progress that the program reports is in this state, and perhaps at this percent."""
-        if state not in PROGRESS_STATES:
-            raise UsageError(f"{state!r} is no state of progress; they are {', '.join(PROGRESS_STATES)}")
-        notices = self._window.output.notices
-        self._wait(
-            lambda _: notices.progress.state == state and percent in (None, notices.progress.percent),
-            f"the progress {state}" + ("" if percent is None else f" at {percent}%"),
-            timeout,
-            lambda _: "it is {} at {}%".format(*notices.progress),
-        )
+        self._reach(goals.progress(self._notices(), state, percent), timeout)
 
     def expect_clipboard(self, text: Text, timeout: float | None = None) -> str:
         """Wait until what the program last copied is this string, or has a match of this pattern."""
-        pattern, notices = pattern_for(text), self._window.output.notices
-
-        def copied(_: Screen) -> list[str] | None:
-            now = notices.clipboard
-            is_met = now is not None and (now == text if isinstance(text, str) else pattern.search(now))
-            return [now or ""] if is_met else None
-
-        def detail(_: Screen) -> str:
-            return (
-                "nothing was copied"
-                if notices.clipboard is None
-                else f"it has {self._quoted(notices.clipboard)}"
-            )
-
-        return self._wait(copied, f"{described(text)} on the clipboard", timeout, detail)[0]
+        return self._reach(goals.clipboard(self._notices(), text, self._quoted), timeout)[0]
 
     def _quoted(self, text: str) -> str:
         return f'"{on_one_line(self.as_shown(Screen(text[:4096])).text[:200])}"'
@@ -541,27 +379,25 @@ class Terminal:
         """Wait for the program to exit, and claim that it has left the terminal as it found it."""
         self.expect_exit(timeout)
         if names := self.left_changed:
-            summary = (
-                f"expected the terminal to be left as it was found, but these differ: {', '.join(names)}"
-            )
-            raise ExpectationFailed(summary, self.as_shown(self._window.screen).text)
+            summary = "expected the terminal to be left as it was found, but these differ"
+            raise ExpectationFailed(f"{summary}: {', '.join(names)}", self._waiter.last_text)
 
     def close(self) -> None:
         """Close the window, which hangs up on the program. An enclosure of its own ends with it."""
         if self._owns_enclosure:
             self.enclosure.close()
-        elif not self._closed and os.getpid() == self._owner:
+        elif not self._waiter.closed and os.getpid() == self._owner:
             self._take_last_look()
             self._window.hang_up()
 
     def _close_with_enclosure(self) -> None:
         # The window stays: a hang-up would orphan processes that the portable level has yet to find.
-        if not self._closed:
+        if not self._waiter.closed:
             self._take_last_look()
             self.enclosure.after_close(self._window.release)
 
     def _take_last_look(self) -> None:
-        self._closed = True
+        self._waiter.closed = True
         self._window.job.settings()
         with suppress(TuilabError):
             self._window.refresh()
@@ -579,30 +415,3 @@ def _place(text: Text | None, column: int | None, row: int | None) -> Place:
     if text is None and column is not None and row is not None:
         return column, row
     raise UsageError("give either some text, or both column= and row=")
-
-
-def _check_count(what: str, count: int, least: int) -> None:
-    if not isinstance(count, int) or not least <= count <= MOST_KEYS:
-        raise UsageError(f"the {what} must be a whole number from {least} to {MOST_KEYS}, not {count!r}")
-
-
-def _checked_fields(check: str, wanted: Mapping[str, object], fields: Sequence[str]) -> str:
-    if not wanted or not set(wanted) <= set(fields):
-        raise UsageError(f"{check}() takes one or more of: {', '.join(fields)}")
-    return _listed(wanted)
-
-
-def _listed(values: Mapping[str, object]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in values.items())
-
-
-def _check_size(size: tuple[int, int]) -> None:
-    is_pair = isinstance(size, Sequence) and len(size) == 2
-    if not is_pair or not all(isinstance(side, int) and 1 <= side <= LARGEST_SIDE for side in size):
-        raise UsageError(f"the size must be (columns, rows), each from 1 to {LARGEST_SIDE}, not {size!r}")
-
-
-def _checked_seconds(seconds: float) -> float:
-    if not isinstance(seconds, int | float) or not seconds >= 0:
-        raise UsageError(f"a time must be a number of seconds, 0 or more, not {seconds!r}")
-    return seconds

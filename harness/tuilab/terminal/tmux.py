@@ -32,17 +32,18 @@ NEEDS_ESCAPE = re.compile(rb"[^A-Za-z0-9 _./:=,-]")
 
 def tmux_path() -> str:
     if path := shutil.which("tmux"):
-        return os.path.realpath(path) if Path(path).resolve().name == "tmux" else str(Path(path).absolute())
+        real = os.path.realpath(path)
+        return real if real.endswith("/tmux") else str(Path(path).absolute())
     raise TuilabError(f"tmux is not installed, or not on PATH. Install it with: {_install_command()}")
 
 
 def tmux_version() -> str:
     """Such as "3.3a". It is an error if tmux is missing or too old."""
-    return _version_of(tmux_path())
+    return version_of(tmux_path())
 
 
 @functools.cache
-def _version_of(path: str) -> str:
+def version_of(path: str) -> str:
     try:
         answer = subprocess.run([path, "-V"], capture_output=True, text=True, timeout=30, check=True).stdout
     except (OSError, subprocess.SubprocessError) as error:

@@ -11,7 +11,7 @@ import sys
 
 from . import marks
 from .removal import remove_root
-from .server import Server
+from .requests import RequestServer
 from .wire import ENDED, PID_WIDTH
 
 
@@ -66,7 +66,7 @@ def in_namespaces(order: Order, lifeline: _socket.socket) -> None:
         real_tmp = linux.make_tmp_private(order.root) if order.isolated else None
         if order.isolated and order.offline:
             linux.unshare_network()
-        Server(lifeline, real_tmp).serve()
+        RequestServer(lifeline, real_tmp).serve()
     except OSError as error:
         complain(lifeline, error)
     finally:
@@ -78,7 +78,7 @@ def as_subreaper(order: Order, lifeline: _socket.socket) -> None:
 
     linux.adopt_orphans()
     try:
-        Server(lifeline).serve()
+        RequestServer(lifeline).serve()
     finally:
         # Only children are signalled: the PID of a child cannot be reused before it is waited for.
         # Their own children are then adopted, and go in the next round.
@@ -96,7 +96,7 @@ def as_subreaper(order: Order, lifeline: _socket.socket) -> None:
 def by_marker(order: Order, lifeline: _socket.socket) -> None:
     os.close(os.open(f"{order.root}/{marks.FILE}", os.O_CREAT, 0o600))
     try:
-        Server(lifeline).serve()
+        RequestServer(lifeline).serve()
     finally:
         if harness_is_gone(lifeline):
             sys.path += order.libraries

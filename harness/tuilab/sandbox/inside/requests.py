@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 CATCHABLE = _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}
 
 
-class Server:
+class RequestServer:
     def __init__(self, lifeline: _socket.socket, real_tmp: int | None = None) -> None:
         self._lifeline = lifeline
         self._real_tmp = real_tmp
