@@ -2,6 +2,7 @@
 
 import getpass
 import json
+import os
 import re
 import socket
 from collections.abc import Iterator
@@ -71,6 +72,12 @@ def _cut_short(name: str) -> Iterator[str]:
 
 
 def _user() -> str:
+    return _user_given(os.getuid(), *map(os.environ.get, ("LOGNAME", "USER", "LNAME", "USERNAME")))
+
+
+@cache
+def _user_given(*_: object) -> str:
+    """The arguments are all that the answer depends on. The system's list of users may be slow to ask."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):

@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, which imports its machinery only when it runs."""
 
+import atexit
 import gc
 import io
 import os
@@ -7,7 +8,6 @@ import signal
 import sys
 import warnings
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -15,28 +15,29 @@ import click
 from tuilab import job_log
 from tuilab.errors import TuilabError, UsageError
 
-_COMMANDS = (
-    "run",
-    "audit",
-    "accept",
-    "render",
-    "diff",
-    "bisect",
-    "explore",
-    "show",
-    "open",
-    "record",
-    "with",
-    "drive",
-    "watch",
-    "classify",
-    "score",
-    "frames",
-    "list",
-    "init",
-    "doctor",
-    "clean",
-)
+# The summaries stand here, so that the list of them imports no command.
+_COMMANDS = {
+    "run": "Run facts on the real agents.",
+    "audit": "Check that each case would notice if the behaviour went away.",
+    "accept": "Put a run into the book: update facts/ and screens/.",
+    "render": "Write the documents from the accepted results.",
+    "diff": "Show what differs between two releases, runs or explorations.",
+    "bisect": "Find the release in which a fact changed.",
+    "explore": "Press every key in every state and dialog.",
+    "show": "Replay what happened in a case.",
+    "open": "Use the real agent yourself, on the scripted model.",
+    "record": "Write what you do as a scenario or a test.",
+    "with": "Run a command that finds the real agent on its PATH.",
+    "drive": "Put your own driver through the situations that break drivers.",
+    "watch": "Follow the agents in your own tmux.",
+    "classify": "Tell an agent's state from its screen.",
+    "score": "Test your own state detector on labelled screens.",
+    "frames": "Judge the screen rules on every frame of scripted sessions.",
+    "list": "List the facts, or the cases of some.",
+    "init": "Make a lab: one scenario, and workflows for GitHub Actions.",
+    "doctor": "Check that this machine can run facts.",
+    "clean": "Remove unused releases, and what killed runs left.",
+}
 
 
 class _Signalled(KeyboardInterrupt):
@@ -53,7 +54,11 @@ def _end_on_signal(number: int, _: object) -> None:
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in _COMMANDS if find_spec(f"tuilab.cli.{name}")]
+        return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         command: click.Command | None = None
@@ -93,6 +98,7 @@ def main() -> None:
     """
     # A large book is millions of objects with no cycles, which the collector would walk again and again.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # A stream that the caller closed would lend its number to the next file that is opened.
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
         os.set_inheritable(spare, True)

@@ -20,12 +20,17 @@ _IN_EVERY_MONOSPACE_FONT = re.compile(r"[ -~·•…─│═║█▀▄]*")
 
 def screen_html(capture: Capture, rows: slice = slice(None), marked: Container[int] = ()) -> Markup:
     """The empty rows at the bottom are left out."""
-    lines = [(number, row_html(row)) for number, row in enumerate(capture.screen.spans())][rows]
+    lines = list(enumerate(_rows_html(capture.ansi, capture.size)))[rows]
     while lines and not lines[-1][1]:
         lines.pop()
     body = "\n".join(f"<mark>{line}</mark>" if number in marked else line for number, line in lines)
     # A browser drops one newline after <pre>.
     return Markup(f'<div class="screen"><pre style="--columns:{capture.size[0]:d}">\n{body}</pre></div>')
+
+
+@lru_cache(maxsize=4096)
+def _rows_html(ansi: str, size: tuple[int, int]) -> list[str]:
+    return [row_html(row) for row in Capture(ansi, size).screen.spans()]
 
 
 def rows_not_in(capture: Capture, other: Capture | None) -> set[int]:

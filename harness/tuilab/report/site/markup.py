@@ -70,11 +70,16 @@ def _parsed(markdown: str, links: Mapping[str, str]) -> list[Token]:
         if token.type == "table_open":
             headings = []
         elif token.type == "th_open":
-            headings.append(plain(following.content).replace("`", ""))
+            headings.append(_heading(following.content))
         elif token.type == "td_open":
             token.attrs["data-heading"] = headings[0]
             headings.append(headings.pop(0))
     return tokens
+
+
+@lru_cache(maxsize=1024)
+def _heading(markdown: str) -> str:
+    return plain(markdown).replace("`", "")
 
 
 def _rendered(tokens: Sequence[Token]) -> Markup:
