@@ -5,6 +5,7 @@ import signal
 import sys
 import termios
 import time
+from pathlib import Path
 
 import pexpect
 import pytest
@@ -165,3 +166,22 @@ def test_a_file_keeps_its_line_ends_and_one_that_is_no_python_is_refused(tmp_pat
     path.write_text("def (")
     with pytest.raises(UsageError, match="nothing can be added"):
         SourceFile(path)
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize("records", ["records = ", "# records = "])
+def test_a_profile_with_no_rules_opens_and_gets_rules_on_which_a_fact_runs(project, person, records):
+    profile = (Path(__file__).parents[1] / "fake_agent/fake.toml").read_text().partition("[[rule]]")[0]
+    project.write("agents/new/agent.toml", profile.replace("records = ", records))
+    me = person("open", "new@1.9.0")
+    # A person looks at each screen for a while, and only what is looked at is learnt.
+    for keys, text in [
+        ("", "[ready]"),
+        ("run sleep 6\r", "Run this command?"),
+        ("1", "[working]"),
+        ("", "Done."),
+    ]:
+        me.send(keys).see(text)
+        time.sleep(4)
+    assert re.search(r"read (\d+) of this session's \1 frames right", me.send(LEAVE).end())
+    assert "1 holds" in person("run", "104::enter", "--agent", "new@1.9.0").end()

@@ -94,10 +94,10 @@ def split_build(argument: str, binary: Path | None) -> tuple[str, str, str]:
     return name, at, releases
 
 
-def named_build(argument: str, binary: Path | None = None) -> Build:
+def named_build(argument: str, binary: Path | None = None, *, needs_rules: bool = True) -> Build:
     """For `NAME` or `NAME@RELEASE`, among the agents of the lab around the working directory."""
     (name, at, release), lab_root = split_build(argument, binary), find_lab(Path.cwd())
-    adapter = adapter_for(name, lab_root)
+    adapter = adapter_for(name, lab_root, needs_rules=needs_rules)
     if binary:
         return own_build(adapter, binary)
     return Build(adapter, one_release(adapter, release)) if at else default_build(adapter, lab_root)

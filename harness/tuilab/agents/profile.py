@@ -251,8 +251,6 @@ def read_profile(path: Path) -> Profile:
     )
     profile.name = (profile.name or (path.resolve().parent.name if has_folder else path.stem)).lower()
     try:
-        if not profile.rule and not (has_folder and path.with_name(RULES_FILE).is_file()):
-            raise Mistake(f"write screen rules here, or in a {RULES_FILE} beside an {PROFILE_FILE}", "rule")
         _check_values(profile)
         _check_launch(profile)
     except Mistake as mistake:
@@ -261,14 +259,26 @@ def read_profile(path: Path) -> Profile:
 
 
 def rules_file(path: Path, profile: Profile) -> Path:
-    return path if profile.rule else path.with_name(RULES_FILE)
+    beside = path.with_name(RULES_FILE)
+    return beside if not profile.rule and path.name == PROFILE_FILE and beside.is_file() else path
+
+
+def has_rules(path: Path, profile: Profile) -> bool:
+    return bool(profile.rule) or rules_file(path, profile) != path
+
+
+def require_rules(path: Path, profile: Profile) -> None:
+    if not has_rules(path, profile):
+        advice = f"write screen rules here, or in a {RULES_FILE} beside an {PROFILE_FILE}"
+        raise UsageError(f"{path}: {advice}, or let `tuilab open {path}` propose them - at `rule`")
 
 
 def rule_source(path: Path, profile: Profile) -> RuleFile:
-    return profile if profile.rule else read_toml(rules_file(path, profile), RuleFile)
+    return profile if (file := rules_file(path, profile)) == path else read_toml(file, RuleFile)
 
 
 def read_rules(path: Path, profile: Profile) -> Rules:
+    require_rules(path, profile)
     return Rules(rule_source(path, profile), rules_file(path, profile))
 
 

@@ -77,11 +77,13 @@ def _rules_from(folder: Path | None, name: str) -> Rules:
     return read_rules(path, read_profile(path))
 
 
-def adapter_for(name: str, lab_root: Path | None = None) -> "Adapter":
+def adapter_for(name: str, lab_root: Path | None = None, *, needs_rules: bool = True) -> "Adapter":
     from tuilab.agents.adapter import Adapter
-    from tuilab.agents.profile import read_profile
+    from tuilab.agents.profile import read_profile, require_rules
 
     profile = read_profile(path := profile_of(name, lab_root))
+    if needs_rules:
+        require_rules(path, profile)
     if missing := [key for key in ("command", "protocol") if not getattr(profile, key)]:
         raise UsageError(f"{path}: this key is needed to run the agent - at `{missing[0]}`")
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,39}", profile.name):

@@ -26,27 +26,38 @@ def command(
     With no script, these prompts steer the model: run COMMAND, hold [SECONDS], edit FILE, error STATUS, and
     say TEXT. The exit status is the agent's, or 0 if you leave.
 
+    A profile that has no screen rules yet gets its first ones from your session.
+
     \b
     Example:
       tuilab open codex@0.164.0
     """
     from tuilab.agents.build import named_build
+    from tuilab.agents.profile import has_rules
     from tuilab.lab.lab import Lab
     from tuilab.report.console import without_blank_runs
+    from tuilab.seeing.first_rules import write_first_rules
+    from tuilab.seeing.labelling import LabellingSeat
     from tuilab.seeing.seat import require_a_terminal, room
     from tuilab.seeing.steering import EXAMPLES, AgentSeat
     from tuilab.session.script_file import ScriptFile
 
-    replies, build = ScriptFile(script) if script else None, named_build(agent, binary)
+    replies, build = ScriptFile(script) if script else None, named_build(agent, binary, needs_rules=False)
     require_a_terminal("open")
     click.echo(f"tuilab: {'installing' if build.needs_install else 'starting'} {build}", err=True)
     with Lab(build, terminal=terminal) as lab, ExitStack() as stack:
         if replies:
             stack.enter_context(replies.playing(lab.session))
         tui = lab.launch(*flags, size=room(), dialog=dialog, wait=False)
-        AgentSeat(lab, tui, "" if replies else EXAMPLES, steers=not replies, follows_size=True).sit()
+        if has_rules(build.adapter.path, build.adapter.profile):
+            seat = AgentSeat(lab, tui, "" if replies else EXAMPLES, steers=not replies, follows_size=True)
+        else:
+            seat = LabellingSeat(lab, tui, steers=not replies)
+        seat.sit()
         if (status := tui.exit_status) is not None:
             # Its last words would go with the screen that they were on.
             click.echo(without_blank_runs(tui.screen.text).strip("\n"))
         lab.session.raise_model_fault()
+    if isinstance(seat, LabellingSeat):
+        click.echo(write_first_rules(build.adapter.path, seat.frames, seat.typed))
     sys.exit(128 - status if status and status < 0 else status or 0)

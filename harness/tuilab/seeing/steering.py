@@ -67,13 +67,16 @@ class AgentSeat(Seat):
         if self.sends_prompt(stroke):
             self.tui.settle()
         reading = self.tui.reading
-        if reading.state == "dialog" and reading.kind not in COMPLETIONS:
+        if self.is_in_dialog(reading):
             self.send(stroke)
         elif self.sends_prompt(stroke):
             self.send_prompt(self.draft.text(reading), stroke.text)
         else:
             self.draft.take(stroke)
             self.send(stroke)
+
+    def is_in_dialog(self, reading: Reading) -> bool:
+        return reading.state == "dialog" and reading.kind not in COMPLETIONS
 
     def sends_prompt(self, stroke: Stroke) -> bool:
         return stroke.verb == "press" and stroke.text in ("Enter", self.lab.session.adapter.queue_key)
