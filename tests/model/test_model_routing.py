@@ -134,6 +134,13 @@ def test_unprompted_turns_wait_for_the_running_one_and_come_oldest_first(script)
     assert [ask(script, *notice) for _ in range(3)] == [Say("woken"), Say("woken again"), CLOSING]
 
 
+def test_a_turn_that_starts_with_the_result_of_the_agents_own_call_is_unprompted(script):
+    script.unprompted(Say("woken"))
+    start_call(script, "build")
+    assert ask(script, ASSISTANT, result("renamed")) == CLOSING
+    assert ask(script, ASSISTANT, result("made-up")) == Say("woken")
+
+
 def test_repeat_counts_from_one_after_the_replies_before_it(script):
     call = start_call(script, "go", Repeat(lambda count: Run(f"touch {count}")))
     assert [ask(script, ASSISTANT, result(call)) for _ in range(2)] == [Run("touch 1"), Run("touch 2")]

@@ -61,6 +61,10 @@ class Binding:
         return isinstance(self._last_reply, HttpError | CutShort | Hold)
 
     @property
+    def has_ended(self) -> bool:
+        return self.parent is None and isinstance(self._last_reply, Say)
+
+    @property
     def has_replies_left(self) -> bool:
         return self.asked < len(self._replies) or any(isinstance(one, Repeat) for one in self._replies)
 
@@ -193,6 +197,9 @@ class Script:
         sent_id = results[-1].call_id or ""
         call_id = next((known for known in self._issuers if known in sent_id), next(reversed(self._issuers)))
         issuer = self._issuers[call_id]
+        # Copilot CLI starts a turn of its own with a call that it makes up, and that call's result.
+        if sent_id and call_id not in sent_id and issuer.has_ended:
+            return None
         # A rejected call's result travels with the next prompt, and again with each retry of that prompt.
         retried = self._retried(tail, places)
         return retried if retried and retried is self._answered[-1] else issuer
