@@ -197,3 +197,20 @@ def test_a_slow_exit_is_not_taken_for_a_steady_state(project):
             assert tui.state == "exited"
     """)
     project.tuilab("run")
+
+
+def test_reject_presses_the_profiles_key_where_no_option_refuses(project):
+    profile = (project.root / "agents/fake.toml").read_text()
+    project.write(
+        "agents/fake.toml", profile.replace('reject = "No"', 'reject = "Never", reject_key = "Escape"')
+    )
+    project.scenario("""
+        @fact.case
+        def rejected(lab):
+            tui = lab.launch()
+            tui.submit("Run it.", reply=Run("touch made"))
+            tui.reject()
+            tui.expect_state("idle")
+            assert not lab.files("made")
+    """)
+    assert "1 holds" in project.tuilab("run")

@@ -178,6 +178,8 @@ class Labels(_Table):
 class Dialogs(_Table):
     approve: str = ""
     reject: str = ""
+    reject_key: str = ""
+    """For an agent whose option to refuse is a text field, which takes no empty answer."""
     by_kind: dict[str, Labels] = {}
     """For a kind of approval whose options have other words."""
     approval_kinds: list[str] = msgspec.field(default_factory=lambda: ["command", "edit", "permission"])

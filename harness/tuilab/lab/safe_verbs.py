@@ -124,12 +124,18 @@ class SafeVerbs:
         )
         if own := adapter.profile.dialogs.by_kind.get(approval.kind):
             label = own.approve if approve else own.reject
-        self.choose(label)
+        if not approve and (key := adapter.profile.dialogs.reject_key):
+            self._keyboard.guard()
+            self._answer(self._lookout.dialog(self._lookout.look()), key)
+        else:
+            self.choose(label)
 
     def choose(self, label: str) -> None:
         self._await_reading(lambda now: now.state == "dialog", "a dialog")
         self._keyboard.guard()
-        dialog, key = self._reach_option(label)
+        self._answer(*self._reach_option(label))
+
+    def _answer(self, dialog: object, key: str) -> None:
         progress = self._lookout.progress()
         self._keyboard.press([key])
 
