@@ -33,7 +33,7 @@ def write_first_rules(profile: Path, frames: Sequence[Labelled], typed: str) -> 
     # With no busy frame to tell it from, a rule for the box would call a working agent idle.
     if missing := [state for state in ("idle", "busy") if not seen[state]]:
         raise TuilabError(
-            f"no rules were written, since the agent was never seen {missing[0]}: {WHAT_TO_SHOW}"
+            f"no rules were written, since the agent was never seen {missing[0]}. {WHAT_TO_SHOW}"
         )
     text = propose(frames, f"{typed} {HELD_TEXT}")
     right = Counter(frame.label.state for frame in _read_right(text, frames))
@@ -86,7 +86,11 @@ def _mark_rule(label: Label, frames: Sequence[Labelled], foreign: set[str]) -> s
     usable = [mark for mark in depths if nearest_elsewhere.get(mark, reach[mark] + 1) > reach[mark]]
     if not usable:
         return ""
-    best = max(usable, key=lambda mark: (len(depths[mark]), mark in telling, -reach[mark], len(mark), mark))
+
+    def merit(mark: str) -> tuple[int, bool, int, int, str]:
+        return len(depths[mark]), mark in telling, len(re.findall(r"\w \w", mark)), -reach[mark], mark
+
+    best = max(usable, key=merit)
     rows = [f"'{best}'", _gap(reach[best])]
     own_rows = (row for frame in frames if frame.label == label for row in _rows(frame)[-_LAST_ROWS:])
     if label.state == "dialog" and any(re.search(_NUMBERED_OPTION, row) for row in own_rows):

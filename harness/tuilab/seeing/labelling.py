@@ -10,7 +10,7 @@ from tuilab.seeing.steering import AgentSeat
 from tuilab.states.reading import Reading
 from tuilab.terminal.screen import Screen
 
-WHAT_TO_SHOW = "send `hold 3`, then send `run sleep 3` and approve it"
+WHAT_TO_SHOW = "Send `hold 3`, then `run touch a; sleep 3` and approve"
 _LAG = 0.3
 """Seconds that a screen may take to follow the truth, once the agent has come to rest."""
 
@@ -27,7 +27,7 @@ class Labelled(NamedTuple):
 
 class LabellingSeat(AgentSeat):
     def __init__(self, lab: Lab, tui: Tui, *, steers: bool) -> None:
-        super().__init__(lab, tui, f"For first rules, {WHAT_TO_SHOW}", steers=steers, follows_size=True)
+        super().__init__(lab, tui, WHAT_TO_SHOW, steers=steers, follows_size=True)
         self.typed = ""
         """All that the person wrote, which is none of the agent's own wording."""
         self._truth = lab.truth.launches[0]
