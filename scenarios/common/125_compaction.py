@@ -29,7 +29,7 @@ def by_hand(lab: Lab) -> None:
     """The agent's slash command asks the model for a summary, and the agent is idle once it has one."""
     command = lab.way_to("compact")
     tui = lab.launch(hooks=lab.hook_events)
-    have_a_turn(tui, "Tell a story.", Say(STORY))
+    have_a_turn(tui, "Tell a story.", Say(STORY, input_tokens=STORY_TOKENS))
     summary = Hold(SUMMARY, input_tokens=STORY_TOKENS)
     with lab.step("The command", table="Compaction by hand", any_records=True):
         tui.submit(command, reply=summary)
