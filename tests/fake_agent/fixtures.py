@@ -42,7 +42,9 @@ class Project:
         self.write("tuilab.toml", "")
         self.write("agents/fake.toml", (HERE / "fake.toml").read_text())
         self.agent, npm = self._executable(folder, "agent"), self._executable(folder, "npm")
-        self.env = os.environ | {
+        # The npm beside a Node.js that is named would win over the fake one, and ask the real registry.
+        inherited = {name: value for name, value in os.environ.items() if name != "TUILAB_NODE"}
+        self.env = inherited | {
             "PATH": f"{npm.parent}:{os.environ['PATH']}",
             "TUILAB_CACHE": str(self.cache),
             "FAKE_AGENT": str(self.agent),

@@ -55,7 +55,7 @@ def command(
     from tuilab.cli.progress import Progress
     from tuilab.errors import UsageError
     from tuilab.explore.explorer import Explorer
-    from tuilab.explore.write_up import PAGE, ending, move_title, place_title, write_up
+    from tuilab.explore.write_up import PAGE, ending, move_title, route_title, write_up
     from tuilab.lab.situations import check_situation
     from tuilab.report.markdown import printable
     from tuilab.results.result import Result, exit_status
@@ -89,10 +89,10 @@ def command(
         found = Explorer(build, name, store, measure, depth, budget, terminal).explore(situations, key_names)
         write_up(found, store)
 
-    for place in dict.fromkeys(attempt.place for attempt in found.results):
-        progress.say(printable(place_title(found, place)), "cyan")
+    for route in dict.fromkeys(attempt.route for attempt in found.results):
+        progress.say(printable(route_title(found, route)), "cyan")
         for attempt, result in found.results.items():
-            if attempt.place == place:
+            if attempt.route == route:
                 problem = result.failure.first_line if result.failure else result.reason
                 progress.say(
                     printable(f"  {move_title(found, attempt):<28} {ending(result)} {problem}".rstrip())
@@ -102,7 +102,7 @@ def command(
     if as_json:
         attempts = [
             {
-                "place": str(attempt.place),
+                "place": str(attempt.route),
                 "key": move_title(found, attempt),
                 "ends": ending(result),
                 "file": f"cells/{attempt.slug}.py",

@@ -42,7 +42,7 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Place:
+class Route:
     situation: str
     path: tuple[tuple[Move, str], ...] = ()
     """Each move, with the kind of the dialog that it opened."""
@@ -53,29 +53,29 @@ class Place:
 
 @dataclass(frozen=True)
 class Attempt:
-    place: Place
+    route: Route
     move: Move
 
     def __str__(self) -> str:
-        return f"{self.place} > {self.move}"
+        return f"{self.route} > {self.move}"
 
     @property
     def slug(self) -> str:
         """A file and function name. A mark or a capital is spelt out, so that two keys never share one."""
-        moves = [*(move for move, _ in self.place.path), self.move]
-        return "__".join([self.place.situation, *map(_spelt, moves)])
+        moves = [*(move for move, _ in self.route.path), self.move]
+        return "__".join([self.route.situation, *map(_spelt, moves)])
 
     def scenario(self, agent: str) -> str:
         """The exploration runs this very text, so what it writes is known to run."""
         lead_up = "".join(
-            _LEAD_UP.format(name=str(move), action=move.code, kind=kind) for move, kind in self.place.path
+            _LEAD_UP.format(name=str(move), action=move.code, kind=kind) for move, kind in self.route.path
         )
         return _TEMPLATE.format(
             number=NUMBER,
             title=str(self),
             agent=agent,
             function=self.slug,
-            situation=self.place.situation,
+            situation=self.route.situation,
             lead_up=lead_up,
             name=str(self.move),
             action=self.move.code,

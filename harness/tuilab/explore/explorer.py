@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from tuilab.agents.build import Build
-from tuilab.explore.attempt import Attempt, Move, Place
+from tuilab.explore.attempt import Attempt, Move, Route
 from tuilab.results.result import Result
 from tuilab.runner.case import Measurement
 from tuilab.runner.run_folder import CELLS, RunFolder
@@ -18,7 +18,7 @@ DIALOG_KEYS = ("Escape", "C-c", "C-d", "Enter")
 class Exploration:
     build: Build
     results: dict[Attempt, Result] = field(default_factory=dict)
-    dialogs: dict[Place, Reading] = field(default_factory=dict)
+    dialogs: dict[Route, Reading] = field(default_factory=dict)
     """Where each dialog was first met."""
     untried: int = 0
     """Attempts that the depth or the budget left out."""
@@ -38,7 +38,7 @@ class Explorer:
     def explore(self, situations: Sequence[str], keys: Sequence[str]) -> Exploration:
         self.folder.clear(cells=True)
         found = Exploration(self.build)
-        attempts = [Attempt(Place(situation), Move(key)) for situation in situations for key in keys]
+        attempts = [Attempt(Route(situation), Move(key)) for situation in situations for key in keys]
         for level in range(self.depth + 1):
             room = max(self.budget - len(found.results), 0)
             attempts, found.untried = attempts[:room], found.untried + len(attempts[room:])
@@ -72,21 +72,21 @@ class Explorer:
         if step.state != "dialog":
             return []
         # The approval situation is a dialog from the start, and no key is needed to get there.
-        is_start = attempt.place == Place("approval") and step.kind == "command"
-        place = (
-            attempt.place
+        is_start = attempt.route == Route("approval") and step.kind == "command"
+        route = (
+            attempt.route
             if is_start
-            else Place(attempt.place.situation, (*attempt.place.path, (attempt.move, step.kind)))
+            else Route(attempt.route.situation, (*attempt.route.path, (attempt.move, step.kind)))
         )
         # The same dialog over another situation is explored too: its answers may do something else there.
         if any(
-            where.situation == place.situation and _same(seen, dialog)
+            where.situation == route.situation and _same(seen, dialog)
             for where, seen in found.dialogs.items()
         ):
             return []
-        found.dialogs[place] = dialog
+        found.dialogs[route] = dialog
         options = [Move(option.key) if option.key else Move(option.label, True) for option in dialog.options]
-        return [Attempt(place, move) for move in (*options, *map(Move, DIALOG_KEYS))]
+        return [Attempt(route, move) for move in (*options, *map(Move, DIALOG_KEYS))]
 
 
 def _same(one: Reading, other: Reading) -> bool:

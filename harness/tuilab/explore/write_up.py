@@ -2,7 +2,7 @@
 
 import re
 
-from tuilab.explore.attempt import NUMBER, Attempt, Place
+from tuilab.explore.attempt import NUMBER, Attempt, Route
 from tuilab.explore.explorer import Exploration
 from tuilab.report import outcomes, step_phrases
 from tuilab.report.markdown import code, paragraphs, phrase, table
@@ -19,14 +19,14 @@ def write_up(found: Exploration, store: Store) -> None:
     text = FactText(
         str(NUMBER), title, found.build.adapter.name, "cells", "", "", "", [], cases, explored=True
     )
-    places = dict.fromkeys(attempt.place for attempt in found.results)
+    routes = dict.fromkeys(attempt.route for attempt in found.results)
     page = paragraphs(
         f"# {phrase(title)}",
         "Each row is a fresh launch, watched until nothing had changed for 1 s. Its key links to a scenario "
         "file that `tuilab run` takes as it is.",
         f"The depth or the budget left {found.untried} cells untried." if found.untried else "",
         _diagram(found),
-        *(paragraphs(f"## {phrase(place_title(found, place))}", _table(found, place)) for place in places),
+        *(paragraphs(f"## {phrase(route_title(found, route))}", _table(found, route)) for route in routes),
     )
     store.write(
         {
@@ -37,12 +37,12 @@ def write_up(found: Exploration, store: Store) -> None:
     )
 
 
-def place_title(found: Exploration, place: Place) -> str:
-    return f"{place}: {found.dialogs[place]}" if place.path else str(place)
+def route_title(found: Exploration, route: Route) -> str:
+    return f"{route}: {found.dialogs[route]}" if route.path else str(route)
 
 
 def move_title(found: Exploration, attempt: Attempt) -> str:
-    dialog = found.dialogs.get(attempt.place)
+    dialog = found.dialogs.get(attempt.route)
     labels = [option.label for option in dialog.options if option.key == attempt.move.text] if dialog else []
     return f"{attempt.move} ({labels[0]})" if labels else str(attempt.move)
 
@@ -55,10 +55,10 @@ def ending(result: Result) -> str:
     )
 
 
-def _table(found: Exploration, place: Place) -> str:
+def _table(found: Exploration, route: Route) -> str:
     rows = []
     for attempt, result in found.results.items():
-        if attempt.place != place:
+        if attempt.route != route:
             continue
         link = f"[{code(move_title(found, attempt))}](cells/{attempt.slug}.py)"
         if not result.claims_hold:
@@ -85,12 +85,12 @@ def _diagram(found: Exploration) -> str:
     stays = {"draft": "idle", "streaming": "busy", "running": "busy", "approval": "command dialog"}
     edges: dict[tuple[str, str], list[str]] = {}
     for attempt, result in found.results.items():
-        start, end = attempt.place.situation, ending(result)
+        start, end = attempt.route.situation, ending(result)
         unchanged = stays.get(start, start)
-        if attempt.place.path:
-            start = unchanged = str(found.dialogs[attempt.place])
+        if attempt.route.path:
+            start = unchanged = str(found.dialogs[attempt.route])
         if result.claims_hold and end != unchanged:
-            end = attempt.place.situation if end == stays.get(attempt.place.situation) else end
+            end = attempt.route.situation if end == stays.get(attempt.route.situation) else end
             edges.setdefault((start, end), []).append(str(attempt.move))
     nodes = {name: f"s{index}" for index, name in enumerate(dict.fromkeys(n for edge in edges for n in edge))}
     lines = [f'  {node}["{_label(name)}"]' for name, node in nodes.items()]

@@ -31,7 +31,7 @@ HEADINGS: dict[Topic, str] = {
 Compare = Callable[[Result, Result], list[Difference]]
 
 
-class Place(NamedTuple):
+class CaseOfFact(NamedTuple):
     fact: str
     case: str
 
@@ -45,7 +45,7 @@ class Change:
     """Equal for one change that shows in several places. By default, the sentence."""
     screen: str = ""
     """The name of the screen that it rewords."""
-    places: list[Place] = field(default_factory=list)
+    places: list[CaseOfFact] = field(default_factory=list)
     captures: tuple[Capture | None, Capture | None] = (None, None)
     """Of its first place."""
 
@@ -73,7 +73,7 @@ def single_changes(pairs: Iterable[Pair], compare: Compare | None = None) -> lis
         ]
         for change in (*found, *(() if compare else _options(old, new))):
             first = merged.setdefault(change.key, change)
-            first.places = list(dict.fromkeys([*first.places, Place(new.fact, new.case_id)]))
+            first.places = list(dict.fromkeys([*first.places, CaseOfFact(new.fact, new.case_id)]))
     return list(merged.values())
 
 
@@ -84,7 +84,7 @@ def _rank(change: Change) -> tuple[int, int]:
 
 def _screen_by_screen(found: Iterable[Change]) -> Iterator[Change]:
     """The rewordings that only one screen has become one change."""
-    of_screen: dict[tuple[Place, str], list[Change]] = {}
+    of_screen: dict[tuple[CaseOfFact, str], list[Change]] = {}
     for change in found:
         if change.screen and len(change.places) == 1:
             of_screen.setdefault((change.places[0], change.screen), []).append(change)

@@ -2,12 +2,14 @@
 
 import difflib
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tuilab.agents.registry import rules_for
 from tuilab.errors import UsageError
 from tuilab.report.markdown import in_words, quote
 from tuilab.results.steps import Capture, LabelledScreen
 from tuilab.states.reading import Option, Reading
+from tuilab.states.rules import Rules
 
 _MOST_NAMED = 3
 
@@ -15,9 +17,15 @@ _MOST_NAMED = 3
 def reading_of(agent: str, capture: Capture) -> Reading | None:
     """None for an agent whose profile is not at hand."""
     try:
-        return rules_for(agent).read(capture.screen)
+        return _read(rules_for(agent), capture.ansi, capture.size, capture.title)
     except UsageError:
         return None
+
+
+@lru_cache(maxsize=8192)
+def _read(rules: Rules, ansi: str, size: tuple[int, int], title: str) -> Reading:
+    """Each screen is compared with those of many releases."""
+    return rules.read(Capture(ansi, size, title).screen)
 
 
 def options_of(agent: str, screen: LabelledScreen) -> list[Option]:

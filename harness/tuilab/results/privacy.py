@@ -1,46 +1,32 @@
 """Keeps the machine and its user out of what gets saved and published."""
 
-import getpass
 import hashlib
 import json
 import re
-import socket
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import asdict
 
+from tuilab.private_text import SECRETS, own_patterns
 from tuilab.results.steps import Capture
 from tuilab.terminal.screen import Screen
 
-_EMAIL = r"[\w.+-]{1,64}(?:@|%40)[\w-]{1,63}(?:\.[\w-]{1,63})*\.[A-Za-z]{2,}"
-_TOKENS = (
-    r"\b(?:sk|pk|gh[pousr]|glpat|xox[abp])[-_][\w-]{12,}|\bA[KS]IA[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.[\w.-]+",
-    r"\b(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[A-Za-z0-9_-]{32,}",
-    # Base64. A path with as many slashes seldom has capitals and digits too.
-    r"(?<![\w/.+-])(?!/)(?=[\w/+]*\d)(?=[\w/+]*[A-Z])(?=[\w/+]*[a-z])[A-Za-z0-9/+]{40,}",
-)
-_LOGIN_IN_URL = r"(?<=://)[^/\s@]+(?=@)"
-# Compiled at import, so that the workers, which are forked, do not each do it.
-_SECRETS = [re.compile(one) for one in (_LOGIN_IN_URL, _EMAIL, *_TOKENS)]
 # Masked cells are volatile too: what they hid has another length on another machine.
 _MASKED = "x{3,}"
-_WORD_START, _WORD_END = r"(?:(?<![^\W_])|(?<=%[0-9A-Fa-f]{2}))", r"(?![^\W_])"
 _MASKED_NAME = re.compile(r"<name(?: ([0-9a-f]{2}))?>")
 _WORD = re.compile(rf"{_MASKED_NAME.pattern}|[^\W_]+")
 _LONGEST_SUMMARY = 4000
-_ELLIPSIS = r"(?:…|\.\.\.)"
 
 
 class Privacy:
     def __init__(self, private_paths: Sequence[Path] = (), volatile: Sequence[str] = ()) -> None:
         longest_first = sorted(set(map(str, private_paths)) - {"/"}, key=len, reverse=True)
-        home, self._names = _own_patterns(str(Path.home()), _user(), socket.gethostname())
+        home, self._names = own_patterns()
         self._paths = [*(re.compile(re.escape(path)) for path in longest_first), *home]
-        self.patterns = [*self._paths, *_SECRETS, *self._names]
+        self.patterns = [*self._paths, *SECRETS, *self._names]
         self._volatile = [*volatile, _MASKED]
 
     def screen(self, screen: Screen) -> Screen:
@@ -88,7 +74,7 @@ class Privacy:
     def _replaced(self, text: str, names: Sequence[re.Pattern[str]]) -> str:
         for pattern in self._paths:
             text = pattern.sub("<path>", text)
-        for pattern in _SECRETS:
+        for pattern in SECRETS:
             text = pattern.sub(lambda secret: f"<private {_digest(secret[0])[:4]}>", text)
         for pattern in names:
             text = pattern.sub(lambda name: f"<name {_name_digest(name[0])}>", text)
@@ -125,42 +111,3 @@ def _digest(text: str) -> str:
 def _name_digest(name: str) -> str:
     """Names are easy to guess, so one in 256 shares it."""
     return _digest(name)[:2]
-
-
-@cache
-def _own_patterns(home: str, user: str, host: str) -> tuple[list[re.Pattern[str]], list[re.Pattern[str]]]:
-    """Patterns for the home path, and for the names of the user and the host."""
-    first_label = re.match(r"[A-Za-z][^.]{2,}", host)
-    names = dict.fromkeys(filter(None, [host, first_label[0] if first_label else "", user, Path(home).name]))
-    # A path that was shortened keeps one end of a name.
-    cut = [pattern for name in dict.fromkeys([user, Path(home).name]) for pattern in _cut_short(name)]
-    words = [f"(?<!<){_WORD_START}{_spellings(name)}{_WORD_END}" for name in names]
-    paths = [rf"(?<![\w-]){_spellings(home)}{_WORD_END}|{re.escape(home)}"] if home != "/" else []
-    return list(map(re.compile, paths)), list(map(re.compile, [*words, *cut]))
-
-
-def _spellings(text: str) -> str:
-    """As a shell, a URL or JSON writes it, and as agents name a project's folder: a dash for each mark."""
-
-    def forms(character: str) -> str:
-        if character.isascii() and character.isalnum():
-            return character
-        in_url = "".join(f"%{byte:02X}" for byte in character.encode(errors="surrogateescape"))
-        quoted = ["'\\''", "'\"'\"'"] if character == "'" else ["+"] if character == " " else []
-        spelt = [f"\\{character}", json.dumps(character)[1:-1], in_url, in_url.lower(), *quoted, character]
-        return f"(?:{'|'.join(map(re.escape, dict.fromkeys([*spelt, '-'])))})"
-
-    return "".join(map(forms, text))
-
-
-def _cut_short(name: str) -> Iterator[str]:
-    if lengths := range(len(name) - 1, 2, -1):
-        yield f"(?<=/)(?:{'|'.join(re.escape(name[:length]) for length in lengths)})(?={_ELLIPSIS})"
-        yield rf"(?:(?<=…)|(?<=\.\.\.))(?:{'|'.join(re.escape(name[-length:]) for length in lengths)})(?=/)"
-
-
-def _user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return ""

@@ -13,8 +13,8 @@ from tuilab.results.events import Ended, Event
 from tuilab.results.result import Result
 from tuilab.results.trace import Trace, cast_of, events_of
 from tuilab.terminal.emulator import Emulator
+from tuilab.terminal.limits import LARGEST_SIDE
 from tuilab.terminal.screen import Screen
-from tuilab.terminal.terminal import LARGEST_SIDE
 
 _Side = Annotated[int, msgspec.Meta(ge=1, le=LARGEST_SIDE)]
 

@@ -1,5 +1,6 @@
 """What a case leaves behind: its steps, and what was done, claimed and seen in each."""
 
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -54,6 +55,10 @@ class Leeway(msgspec.Struct, frozen=True):
         )
 
 
+# A screen remembers its text, and a comparison asks for the same few again and again.
+_screen = lru_cache(maxsize=256)(Screen)
+
+
 class Capture(msgspec.Struct, omit_defaults=True):
     """A screen with private text masked."""
 
@@ -65,7 +70,7 @@ class Capture(msgspec.Struct, omit_defaults=True):
 
     @property
     def screen(self) -> Screen:
-        return Screen(self.ansi, self.title, self.size)
+        return _screen(self.ansi, self.title, self.size)
 
 
 class LabelledScreen(msgspec.Struct, omit_defaults=True):
