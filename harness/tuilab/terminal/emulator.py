@@ -66,6 +66,7 @@ class Emulator:
         self._unfinished = ""
         self._titles: list[str] = []
         self._rows: dict[int, str] = {}
+        self._rendered: dict[int, object] = {}
         self._before_frame = self._render()
         self.frames_ended = 0
         self._lock = threading.Lock()
@@ -102,7 +103,10 @@ class Emulator:
     def _render(self) -> Screen:
         grid = self._grid
         lines = range(grid.lines)
-        self._rows.update((y, grid.buffer[y].ansi(grid.columns)) for y in grid.dirty if y in lines)
+        for y in grid.dirty.intersection(lines):
+            # Many programs erase and draw again what has not changed.
+            if (row := (grid.columns, grid.buffer[y])) != self._rendered.get(y):
+                self._rows[y], self._rendered[y] = row[1].ansi(grid.columns), (grid.columns, row[1].copy())
         grid.dirty.clear()
         return Screen(
             "".join([f"{self._rows[y]}\n" for y in lines]),

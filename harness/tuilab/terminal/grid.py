@@ -16,7 +16,7 @@ from pyte import modes
 from tuilab.terminal.escapes import LINE_DRAWING, link_escape
 from tuilab.terminal.kinds import HISTORY_LIMIT
 from tuilab.terminal.styles import PLAIN, Style, escape_for
-from tuilab.terminal.widths import joins, width_of
+from tuilab.terminal.widths import JOINER, is_narrow, joins, width_of
 
 LONGEST_CLUSTER = 32
 
@@ -40,8 +40,8 @@ class Row(dict[int, Glyph]):
         """Up to the last that can be seen. Half of a wide character is a space."""
         glyphs = list(map(self.get, range(min(max(self, default=-1) + 1, columns)), repeat(BLANK)))
         characters = "".join(map(itemgetter(0), glyphs))
-        is_narrow = characters.isascii() and len(characters) == len(glyphs)
-        for column, (text, look) in enumerate(() if is_narrow else glyphs):
+        all_whole = len(characters) == len(glyphs) and is_narrow(characters)
+        for column, (text, look) in enumerate(() if all_whole else glyphs):
             if not text:
                 whole = column > 0 and _width(glyphs[column - 1][0]) == 2
             else:
@@ -90,7 +90,7 @@ class Grid(pyte.Screen):
 
     @property
     def default_char(self) -> Any:
-        return " ", (Style(bg=self.style.bg), "")
+        return BLANK if self.style.bg == PLAIN.bg else (" ", (Style(bg=self.style.bg), ""))
 
     def reset(self) -> None:
         self.style, self.link = NO_LOOK
@@ -119,7 +119,8 @@ class Grid(pyte.Screen):
         if self.charset in self.line_sets:
             data = data.translate(LINE_DRAWING)
         cursor, look = self.cursor, (self.style, self.link)
-        if data.isascii() and modes.DECAWM in self.mode and modes.IRM not in self.mode:
+        flows = modes.DECAWM in self.mode and modes.IRM not in self.mode
+        if flows and (data.isascii() or (is_narrow(data) and JOINER not in self._cell_before()[1][0])):
             start = 0
             while start < len(data):
                 if cursor.x >= self.columns:
@@ -133,11 +134,15 @@ class Grid(pyte.Screen):
             for character in data:
                 self._draw_one(character, look)
 
+    def _cell_before(self) -> tuple[int, Glyph]:
+        x, row = self.cursor.x, self.buffer[self.cursor.y]
+        column = x - 1 if row[x - 1][0] else x - 2
+        return column, row[column]
+
     def _draw_one(self, character: str, look: Look) -> None:
         cursor, row = self.cursor, self.buffer[self.cursor.y]
         self.dirty.add(cursor.y)
-        before = cursor.x - 1 if row[cursor.x - 1][0] else cursor.x - 2
-        cluster, its_look = row[before]
+        before, (cluster, its_look) = self._cell_before()
         if joins(cluster, character):
             if before >= 0 and len(cluster) < LONGEST_CLUSTER:
                 row[before] = (cluster + character, its_look)
@@ -252,8 +257,11 @@ class Grid(pyte.Screen):
             )
 
     def _erase_rows(self, span: range) -> None:
-        if span:
-            self._shift(span[0], span[-1], len(span), self.default_char)
+        for y in span:
+            self.buffer[y] = self._blank_row(self.default_char)
+        if span and span[0]:
+            self.buffer[span[0] - 1].wrapped = False
+        self.dirty.update(span)
 
     def alignment_display(self) -> None:
         self.margins = None

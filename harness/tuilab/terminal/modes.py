@@ -1,6 +1,7 @@
 """What a program has asked of its terminal."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from tuilab.errors import UsageError
@@ -57,9 +58,10 @@ def not_asked_for(what: str, mode: str) -> UsageError:
     )
 
 
-def numbers_in(parameters: str) -> list[int]:
+@lru_cache(maxsize=4096)
+def numbers_in(parameters: str) -> tuple[int, ...]:
     """At least one. One that is left out is 0."""
-    return [int(re.sub(r"\D", "", part)[:9] or 0) for part in parameters.split(";")]
+    return tuple(int(re.sub(r"\D", "", part)[:9] or 0) for part in parameters.split(";"))
 
 
 class ModeTracker:
@@ -98,7 +100,8 @@ class ModeTracker:
                 self._reset()
             case "", final:
                 self._set(application_keypad=final == "=")
-        self._set(kitty_keys=self._kitty_stacks[self.modes.alternate][-1])
+        if (flags := self._kitty_stacks[self.modes.alternate][-1]) != self.modes.kitty_keys:
+            self._set(kitty_keys=flags)
 
     def _switch(self, number: int, on: bool) -> None:
         if number == FRAME:

@@ -11,9 +11,14 @@ JOINER = "\u200d"
 TAB_WIDTH = 8
 
 
+def is_narrow(text: str) -> bool:
+    """Whether each character has one column to itself, as letters, box drawing and braille have."""
+    return text.isascii() or {*map(wcwidth, set(text))} == {1}
+
+
 def clusters(text: str) -> list[tuple[str, int]]:
     """The text as tmux lays it out: the characters of each cell, and how many columns they take."""
-    if text.isascii():
+    if is_narrow(text):
         return [(character, 1) for character in text]
     found: list[tuple[str, int]] = []
     for character in text:
@@ -30,7 +35,7 @@ def joins(cluster: str, character: str) -> bool:
 
 
 def width_of(text: str) -> int:
-    return len(text) if text.isascii() else sum(width for _, width in clusters(text))
+    return len(text) if is_narrow(text) else sum(width for _, width in clusters(text))
 
 
 def expand_tabs(drawn: str, columns: int | None, stops: Sequence[int] | None = None) -> str:
