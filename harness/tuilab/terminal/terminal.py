@@ -17,7 +17,6 @@ from tuilab.terminal.goals import Goal
 from tuilab.terminal.keys import Key, parse
 from tuilab.terminal.kinds import DEFAULT_TERMINAL, ENVIRONMENTS, checked_terminal
 from tuilab.terminal.leftovers import leftovers
-from tuilab.terminal.limits import LARGEST_SIDE as LARGEST_SIDE
 from tuilab.terminal.limits import MOST_KEYS, check_count, check_size, checked_seconds, encoded
 from tuilab.terminal.modes import Modes, not_asked_for
 from tuilab.terminal.notices import Notices, Notification, Progress
