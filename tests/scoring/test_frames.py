@@ -6,14 +6,15 @@ import msgspec
 import pytest
 from click.testing import CliRunner
 
+from tuilab import Screen
 from tuilab.agents.registry import adapter_for, built_in_agents
 from tuilab.cli import main
 from tuilab.scoring.frames import Frame, Recording
 from tuilab.scoring.hostile import hostile_text
 from tuilab.scoring.variations import Choice, Variation, pairwise, variations
 
-IDLE = "• An answer\n\n  Worked for 2s\n\n› Ask Codex to do anything\n\n  a-model · ~/work\n"
-STREAMING = IDLE.replace("  Worked for 2s\n", "")
+IDLE = "• An answer\n\n\x1b[2m  Worked for 2s\x1b[0m\n\n› Ask Codex to do anything\n\n  a-model · ~/work\n"
+STREAMING = IDLE.replace("  Worked for 2s", "")
 
 
 def test_every_two_values_meet_in_few_rows():
@@ -32,7 +33,7 @@ def test_the_seed_alone_draws_the_sessions(agent):
 
 
 def test_hostile_text_is_made_of_the_screens_and_repeats_by_its_seed():
-    texts = [hostile_text([IDLE], random.Random(seed), 2) for seed in (*range(20), 0)]
+    texts = [hostile_text([Screen(IDLE).text], random.Random(seed), 2) for seed in (*range(20), 0)]
     assert texts[0] == texts[-1] and len(set(texts)) > 10
     assert any(text.endswith("Worked for 2s\n\n") for text in texts)
 

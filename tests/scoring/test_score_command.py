@@ -86,8 +86,17 @@ def is_gone(pid_file):
         return True
 
 
-def test_sigkill_leaves_no_detector(run):
-    detector = shell("sleep 100 & echo $! > new; mv new pid; wait")
+# What `setsid` and GNU `timeout` do, which not every system has.
+LEAVER = f"{sys.executable} -c 'import os, sys; os.setsid(); os.execvp(\"sh\", sys.argv[1:])'"
+
+
+def test_a_detector_may_start_a_session_of_its_own(run):
+    assert json.loads(score(run, f"{LEAVER} sh -c cat", "--json").stdout)["right"]
+
+
+@pytest.mark.parametrize("wrapper", ["", LEAVER], ids=["in its group", "in a session of its own"])
+def test_sigkill_leaves_no_detector(run, wrapper):
+    detector = shell(f"{wrapper} sh -c 'echo $$ > new; mv new pid; exec sleep 100' & wait")
     command = [sys.executable, "-m", "tuilab", "score", detector, run, "--jobs", "1", "--timeout", "99"]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(run)}) as scoring:
         assert look_until((run / "pid").exists, 60)

@@ -7,8 +7,6 @@ from tuilab import classify
 from tuilab.scoring.corpus import read_corpus
 
 SAMPLES = read_corpus()
-# With animations off, neither the screen nor the title of this release shows that an answer streams.
-LOOK_IDLE = {"codex/still-streaming-v0-164-0"}
 every_screen = pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.name)
 every_dialog = pytest.mark.parametrize(
     "sample", [sample for sample in SAMPLES if sample.label.state == "dialog"], ids=lambda sample: sample.name
@@ -24,9 +22,6 @@ def test_state_kind_and_options(sample):
     label = sample.label
     for ansi in (False, True):
         reading = read(sample, sample.capture(ansi=ansi))
-        if sample.name in LOOK_IDLE:
-            assert not reading.certain
-            continue
         assert (reading.state, reading.kind) == (label.state, label.kind)
         if label.options:
             found = [option.label for option in reading.options]

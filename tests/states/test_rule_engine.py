@@ -189,5 +189,36 @@ def test_a_faint_group_must_be_faint_where_styles_show(row, state):
     assert DETAILED.read(Screen(f"{row}\n>")).state == state
 
 
+@pytest.mark.parametrize(
+    ("style", "has_it", "lacks_it"),
+    [
+        ("dim", "2", "2;3"),
+        ("dim", "2;31", "38;2;128;128;128"),
+        ("bold", "1;31", "31"),
+        ("vivid", "38;5;172", "38;2;169;114;67"),
+        ("dark", "38;2;98;50;30", "38;2;238;121;72"),
+        ("raised", "31;44", "31"),
+    ],
+)
+def test_a_style_that_the_capture_cannot_show_is_trusted_but_proves_nothing(style, has_it, lacks_it):
+    asking = rules(f"[[rule]]\nname = 'x'\nstate = 'busy'\nrows = ['^a (?P<{style}>b)']")
+    readings = [asking.read(Screen(row)) for row in (f"a \x1b[{has_it}mb", "a b", f"a \x1b[{lacks_it}mb")]
+    assert [one.with_certainty for one in readings] == ["busy", "busy (not certain)", "unknown"]
+
+
+@pytest.mark.parametrize(
+    ("key", "passed_over"), [("plain_only", "\x1b[7ma\nb"), ("whole_screen", "more\na\nb")]
+)
+def test_a_rule_may_be_for_some_captures_only(key, passed_over):
+    choosy = rules(f"[[rule]]\nname = 'x'\nstate = 'busy'\nrows = ['a', 'b']\n{key} = true")
+    assert [choosy.read(Screen(text)).state for text in ("\na\nb", passed_over)] == ["busy", "unknown"]
+
+
+def test_a_shape_may_reach_far_up_a_tall_screen():
+    far = rules("[[rule]]\nname = 'x'\nstate = 'busy'\nrows = ['^heading', { up_to = 300 }, '^end']")
+    states = [far.read(Screen("heading\n" + "row\n" * count + "end")).state for count in (300, 301)]
+    assert states == ["busy", "unknown"]
+
+
 def test_stable_rows_drop_what_varies():
     assert stable_rows("  took  12s \n\nend", [r"\d+s"]) == ["took", "end"]

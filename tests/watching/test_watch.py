@@ -19,14 +19,14 @@ from tuilab.cli import main
 from tuilab.places import BUILT_IN
 from tuilab.session.waiting import look_until
 from tuilab.watching.programs import Agent
-from tuilab.watching.server import Server
+from tuilab.watching.server import WatchedServer
 
 # Each line that is typed names a screen to show.
 PLAYER = """#!/bin/sh
 stty -echo; name=$1; title=work
 echo $$ > {folder}/pid
 while [ "$name" != quit ]; do
-  printf '\\033[H\\033[2J\\033]2;%s\\007%s' "$title" "$(cat {screens}/$name.txt)"
+  printf '\\033[H\\033[2J\\033]2;%s\\007%s' "$title" "$(cat {screens}/$name.ansi)"
   read name title || break
 done
 stty echo
@@ -85,7 +85,7 @@ def test_each_change_is_told_once_and_nothing_is_touched(tmux, codex):
     watching = Watching(tmux)
     assert watching.next() == (pane, "codex", "idle")
     for line, state in [
-        (f"{STREAMING} work", "idle (not certain)"),
+        (f"{STREAMING} work", "busy (not certain)"),
         (f"{STREAMING} ⠋ work", "busy"),
         (f"{APPROVAL} work", "command dialog"),
         # The title has now been seen to move, so its rest counts.
@@ -99,7 +99,7 @@ def test_each_change_is_told_once_and_nothing_is_touched(tmux, codex):
 @pytest.mark.parametrize("counts_bytes", [True, False])
 def test_panes_come_and_go_and_the_server_ends(tmux, codex, monkeypatch, counts_bytes):
     if not counts_bytes:
-        monkeypatch.setattr(Server, "bytes_read", lambda _: None)
+        monkeypatch.setattr(WatchedServer, "bytes_read", lambda _: None)
     watching = Watching(tmux)
     first = start(tmux, f"{codex} {IDLE}")
     assert watching.next() == (first, "codex", "idle")
@@ -147,7 +147,7 @@ def test_an_agent_that_no_process_shows_must_be_named(tmux, codex, tmp_path):
 
 def test_until_idle_waits_for_every_agent_to_be_certainly_idle(tmux, codex):
     start(tmux, f"{codex} {IDLE}")
-    doubtful = start(tmux, f"{codex} {STREAMING}", "other")
+    doubtful = start(tmux, f"{codex} streaming-v0-150-0", "other")
     assert look_until(lambda: all("›" in tmux("capture-pane", "-pt", one) for one in ("work", "other")), 30)
     assert watch_command(tmux, "--until", "idle", "--uncertain", "--timeout", "60").exit_code == 0
     assert watch_command(tmux, "--until", "idle", "--target", "work", "--timeout", "60").exit_code == 0

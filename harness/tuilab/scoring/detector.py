@@ -7,18 +7,17 @@ import select
 import selectors
 import shlex
 import shutil
-import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, NamedTuple, get_args
 
 from tuilab.errors import UsageError
-from tuilab.lifeline import Lifeline
 from tuilab.scoring.corpus import Sample
+from tuilab.scoring.minder import Minder, Running
 from tuilab.states.reading import State
 
 STATES: tuple[str, ...] = get_args(State)
@@ -28,8 +27,6 @@ _PLACEHOLDER = re.compile(r"\{(|title|agent)\}")
 _SHELL_OPERATORS = {"|", "||", "&&", "<", ">", "2>&1"}
 _LONGEST_OUTPUT = 2**16
 _MOST_SILENCES = 3
-
-Process = subprocess.Popen[bytes]
 
 
 class Answer(NamedTuple):
@@ -56,7 +53,7 @@ class Detector:
             self._arguments = shlex.split(command)
         except ValueError as problem:
             raise UsageError(f"cannot split the command: {problem}") from None
-        if not self._arguments or not shutil.which(program := os.path.expanduser(self._arguments[0])):  # noqa: PTH111
+        if not self._arguments or not (program := shutil.which(os.path.expanduser(self._arguments[0]))):  # noqa: PTH111
             raise UsageError(
                 f"the detector {''.join(self._arguments[:1])!r} is not a program that can be run"
             )
@@ -67,7 +64,7 @@ class Detector:
             )
         self._words = {state: state for state in STATES} | dict(words)
         self.takes_colours, self._timeout = ansi, timeout
-        self._running: set[int] = set()
+        self._minder = Minder()
         self.takes_title = "{title}" in command
 
     def ask(self, sample: Sample) -> Answer:
@@ -82,38 +79,19 @@ class Detector:
 
     def stop(self) -> None:
         """End the detectors that other threads wait for."""
-        for group in list(self._running):
-            _kill_group(group)
+        self._minder.stop()
 
     def close(self) -> None:
         """When no thread asks any more."""
-
-    @contextmanager
-    def _started(self, arguments: list[str], standard_input: IO[bytes] | int) -> Iterator[Process]:
-        pipe = subprocess.PIPE
-        with (
-            closing(Lifeline()) as lifeline,
-            subprocess.Popen(
-                arguments, 0, stdin=standard_input, stdout=pipe, stderr=pipe, process_group=lifeline.group
-            ) as process,
-        ):
-            # A program such as `timeout` leaves for a group of its own.
-            groups = {lifeline.group, process.pid}
-            self._running |= groups
-            try:
-                yield process
-            finally:
-                self._running -= groups
-                for group in groups:
-                    _kill_group(group)
+        self._minder.close()
 
     def _run(self, arguments: list[str], standard_input: IO[bytes]) -> Answer:
         try:
-            with self._started(arguments, standard_input) as process:
+            with self._minder.running(arguments, standard_input) as process:
                 output, errors = _exchange(process, self._timeout)
-        except (OSError, ValueError, subprocess.TimeoutExpired) as problem:
+        except (OSError, ValueError, UsageError, subprocess.TimeoutExpired) as problem:
             return self._failure(problem)
-        return _crash(process, errors) if process.returncode else self._answer(output)
+        return _crash(process, errors) if process.program.poll() else self._answer(output)
 
     def _failure(self, problem: Exception) -> Answer:
         if isinstance(problem, subprocess.TimeoutExpired):
@@ -136,7 +114,7 @@ class StreamDetector(Detector):
             raise UsageError("with --stream the screen, the title and the agent come on standard input")
         self.takes_title = True
         self._lifetime = ExitStack()
-        self._process: Process | None = None
+        self._process: Running | None = None
         self._silences = 0
 
     def ask(self, sample: Sample) -> Answer:
@@ -145,11 +123,11 @@ class StreamDetector(Detector):
         question = json.dumps({"screen": screen, "title": label.title, "agent": label.agent}) + "\n"
         try:
             process = self._process or self._lifetime.enter_context(
-                self._started(self._arguments, subprocess.PIPE)
+                self._minder.running(self._arguments, None)
             )
             self._process = process
             output, errors = _exchange(process, self._timeout, question.encode())
-        except (OSError, ValueError, subprocess.TimeoutExpired) as problem:
+        except (OSError, ValueError, UsageError, subprocess.TimeoutExpired) as problem:
             answer = self._failure(problem)
         else:
             if output.endswith("\n"):
@@ -168,28 +146,29 @@ class StreamDetector(Detector):
 
     def close(self) -> None:
         self._lifetime.close()
+        super().close()
 
 
-def _crash(process: Process, errors: str) -> Answer:
+def _crash(process: Running, errors: str) -> Answer:
     last_words = errors.strip().rpartition("\n")[2][:100]
-    return Answer(CRASH, f"status {process.returncode}: {last_words}".removesuffix(": "))
+    return Answer(CRASH, f"status {process.program.poll()}: {last_words}".removesuffix(": "))
 
 
-def _exchange(process: Process, timeout: float, question: bytes = b"") -> list[str]:
+def _exchange(process: Running, timeout: float, question: bytes = b"") -> list[str]:
     """The end of its stdout and stderr: until it exits, or after a question until it has written a line.
 
     `communicate` would keep all of an endless output in memory.
     """
     deadline, unsent = time.monotonic() + timeout, question
-    kept = {stream.fileno(): b"" for stream in (process.stdout, process.stderr) if stream}
+    kept = dict.fromkeys((process.stdout, process.stderr), b"")
     with selectors.DefaultSelector() as selector:
         for descriptor in kept:
             selector.register(descriptor, selectors.EVENT_READ)
-        if process.stdin:
+        if process.stdin is not None:
             selector.register(process.stdin, selectors.EVENT_WRITE)
         while selector.get_map() and time.monotonic() < deadline:
             # A child that it left behind may hold the pipes open.
-            ended = process.poll() is not None
+            ended = process.program.poll() is not None
             ready = selector.select(0 if ended else 0.05)
             if ended and not ready:
                 break
@@ -203,7 +182,7 @@ def _exchange(process: Process, timeout: float, question: bytes = b"") -> list[s
                     selector.unregister(key.fd)
             if question and not unsent and next(iter(kept.values())).endswith(b"\n"):
                 return _decoded(kept.values())
-    process.wait(max(deadline - time.monotonic(), 0))
+    process.program.wait(max(deadline - time.monotonic(), 0))
     return _decoded(kept.values())
 
 
@@ -217,8 +196,3 @@ def _send(descriptor: int, data: bytes) -> bytes:
 
 def _decoded(outputs: Iterable[bytes]) -> list[str]:
     return [output.decode("utf-8-sig", "replace") for output in outputs]
-
-
-def _kill_group(group: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGKILL)

@@ -63,7 +63,7 @@ class _Scenes:
         for number in range(_ANSWERS):
             self._answer(pieces=1 + 2 * number, with_draft=number != 1)
         self._command()
-        # Not every agent has a tool for edits.
+        # A release may not offer its tool for edits.
         with suppress(Unsupported):
             self._edit_and_interrupt()
 
@@ -89,29 +89,33 @@ class _Scenes:
         self._type(["BSpace"] * len(_DRAFT), leaves_draft=False)
 
     def _command(self) -> None:
-        job, silence = self._lab.job(), Hold("")
+        job, answer = self._lab.job(), Hold("Done.")
         self._lab.write("output.txt", self._hostile(2).replace("```\n", ""))
         self._lab.write("show", f"#!/bin/sh\ncat output.txt\n{job.command}\n").chmod(0o755)
-        self._send([Run("./show"), silence])
-        self._approve("command", lambda: self._tui.has_process(job.name))
-        self._scene("running", "busy", activity="running")
-        job.finish()
-        self._await(silence.streaming.is_set, "the command's result to reach the model")
-        self.camera.film(_SCENE_SECONDS)
-        self.camera.begin_change()
-        silence.release()
+        self._send([Run("./show"), answer])
+        if self._approve("command", lambda: self._tui.has_process(job.name)):
+            self._scene("running", "busy", activity="running")
+            job.finish()
+            self._await(answer.streaming.is_set, "the command's result to reach the model")
+            self.camera.film(_SCENE_SECONDS)
+            self.camera.begin_change()
+        answer.release()
         self._scene("ran", "idle")
 
     def _edit_and_interrupt(self) -> None:
         answer = Hold(self._hostile(1))
-        self._send([Edit(str(self._lab.work / "note.txt"), self._hostile(1)), answer])
+        edit = Edit(str(self._lab.work / "note.txt"), self._hostile(1))
+        tools = self._adapter.profile.tools
+        # A profile with no tools at all leaves them to its adapter.
+        self._send(answer if tools.run and not tools.edit else [edit, answer])
         self._approve("edit", answer.streaming.is_set)
         self._scene("edited", "busy", activity="answering")
         self.camera.begin_change()
+        key = (self._adapter.profile.ways.interrupt or ["Escape"])[0]
         # Some agents ask for a second press, and in vim mode the first one only leaves insert mode.
         for _ in range(3):
             if not answer.dropped.is_set():
-                self._tui.press("Escape", guarded=False)
+                self._tui.press(key, guarded=False)
                 self._tui.settle()
                 self.camera.film(2 * _SCENE_SECONDS)
         answer.release()
@@ -119,20 +123,22 @@ class _Scenes:
         self.camera.draft = None
         self._scene("interrupted", "idle")
 
-    def _approve(self, kind: str, went_ahead: Callable[[], bool]) -> None:
+    def _approve(self, kind: str, went_ahead: Callable[[], bool]) -> bool:
+        """False if it was rejected: in a pane too small for the options, Enter picks one unseen."""
         self._await(
             lambda: self._truth.state == "dialog" or went_ahead(), f"the {kind} to be approved or done"
         )
         if went_ahead():
-            return
+            return True
         self._scene(f"{kind} approval", "dialog", kind=kind)
         self.camera.begin_change()
         reading = self._tui.reading
-        if reading.kind in self._adapter.approval_kinds and len(reading.options) > 1:
+        if reading.kind in self._adapter.approval_kinds and reading.options:
             self._tui.approve()
         else:
             self._tui.press("Enter")
-        self._await(went_ahead, f"the {kind} to go ahead")
+        self._await(lambda: went_ahead() or self._truth.state == "idle", f"the {kind} to go ahead")
+        return went_ahead()
 
     def _send(self, replies: Replies) -> None:
         self._prompts += 1

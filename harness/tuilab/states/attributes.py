@@ -11,8 +11,8 @@ from tuilab.terminal.styles import changes_by
 Position = tuple[int, int]
 """The index of a character in its row's text, and the row."""
 
-_GREY_SPREAD = 40
-_DARKEST_GREY, _LIGHTEST_GREY = 0x50, 0xC8
+_GREY_SPREAD, _VIVID_SPREAD = 40, 170
+_DARKEST_GREY, _LIGHTEST_GREY, _LIGHTEST_DARK = 0x50, 0xC8, 0x87
 
 
 def attribute_at(rows: Sequence[str], place: Position, name: str) -> str | bool:
@@ -38,12 +38,21 @@ def attribute_at(rows: Sequence[str], place: Position, name: str) -> str | bool:
 
 def is_faint(rows: Sequence[str], place: Position) -> bool:
     """Faint or grey, as agents draw their own hints."""
-    if attribute_at(rows, place, "faint"):
-        return True
     colour = str(attribute_at(rows, place, "fg"))
     if levels := rgb(colour):
-        return max(levels) - min(levels) <= _GREY_SPREAD and _DARKEST_GREY <= max(levels) <= _LIGHTEST_GREY
-    return colour in ("white", "brightblack")
+        is_grey = max(levels) - min(levels) <= _GREY_SPREAD and _DARKEST_GREY <= max(levels) <= _LIGHTEST_GREY
+    else:
+        is_grey = colour in ("white", "brightblack")
+    return is_grey or bool(attribute_at(rows, place, "faint"))
+
+
+def is_dim(rows: Sequence[str], place: Position) -> bool:
+    """Faint and upright. A comment in a block of code is only grey, and a model's reasoning is italic."""
+    return bool(attribute_at(rows, place, "faint")) and not attribute_at(rows, place, "italic")
+
+
+def is_bold(rows: Sequence[str], place: Position) -> bool:
+    return bool(attribute_at(rows, place, "bold"))
 
 
 def is_coloured(rows: Sequence[str], place: Position) -> bool:
@@ -52,6 +61,26 @@ def is_coloured(rows: Sequence[str], place: Position) -> bool:
     if levels := rgb(colour):
         return max(levels) - min(levels) > _GREY_SPREAD
     return not colour.endswith(("default", "white", "black"))
+
+
+def is_vivid(rows: Sequence[str], place: Position) -> bool:
+    levels = rgb(str(attribute_at(rows, place, "fg")))
+    return bool(levels) and max(levels) - min(levels) > _VIVID_SPREAD
+
+
+def is_dark(rows: Sequence[str], place: Position) -> bool:
+    levels = rgb(str(attribute_at(rows, place, "fg")))
+    return bool(levels) and max(levels) <= _LIGHTEST_DARK
+
+
+def is_raised(rows: Sequence[str], place: Position) -> bool:
+    """On another background than the start of its row."""
+    return background_at(rows, place) != background_at(rows, (0, place[1]))
+
+
+def background_at(rows: Sequence[str], place: Position) -> str:
+    """Empty for the terminal's own."""
+    return str(attribute_at(rows, place, "bg") or "").removeprefix("default")
 
 
 def is_plain(rows: Sequence[str], place: Position) -> bool:

@@ -18,7 +18,7 @@ class DraftReader:
         self._placeholder = Pattern(source.placeholder, "draft.placeholder") if source.placeholder else None
 
     def read(self, rows: Rows) -> str:
-        end = rows.numbers[-1] + 1 if rows.numbers else 0
+        end = rows.number(len(rows.texts) - 1) + 1 if rows.texts else 0
         first = max(end - _ROWS_SEARCHED, 0)
         text = "\n".join(rows.with_blanks[first:end])
         boxes = self._box.find_all(text)
@@ -27,12 +27,17 @@ class DraftReader:
         start = boxes[-1].start("draft")
         row, column = first + text.count("\n", 0, start), start - text.rfind("\n", 0, start) - 1
         top, *further = map(self._without_edge, shown.split("\n"))
+        if not any(further) and self._is_placeholder(top.strip()):
+            return ""
         lines = [_typed(rows, top, column, row)]
         for number, line in enumerate(further, row + 1):
             indent = margin.end() if (margin := self._margin.search(line)) else 0
             lines.append(_typed(rows, line[indent:], indent, number))
         draft = "\n".join(lines).strip()
-        return "" if self._placeholder and self._placeholder.search(draft) else draft
+        return "" if self._is_placeholder(draft) else draft
+
+    def _is_placeholder(self, text: str) -> bool:
+        return bool(self._placeholder and self._placeholder.search(text))
 
     def _without_edge(self, line: str) -> str:
         return line[: edge.start()] if (edge := self._edge.search(line)) else line

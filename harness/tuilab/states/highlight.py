@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from tuilab.states.attributes import Position, attribute_at, rgb
+from tuilab.states.attributes import Position, attribute_at, background_at, rgb
 
 _FARTHEST = 3 * 255
 
@@ -20,10 +20,8 @@ def highlighted(rows: Sequence[str], options: Sequence[Position], ground: Positi
 
 
 def _background(rows: Sequence[str], place: Position) -> str:
-    """Empty for the terminal's own background. Reverse video counts as a background."""
-    if attribute_at(rows, place, "reverse"):
-        return "reverse"
-    return str(attribute_at(rows, place, "bg") or "").removeprefix("default")
+    """Reverse video counts as a background."""
+    return "reverse" if attribute_at(rows, place, "reverse") else background_at(rows, place)
 
 
 @lru_cache(maxsize=1024)

@@ -32,6 +32,12 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True):
     """With no title to look at, the answer is marked as not certain."""
     needs_colours: bool = False
     """The rule is passed over where the capture has no colours."""
+    plain_only: bool = False
+    """The rule is passed over where the capture has styles."""
+    whole_screen: bool = False
+    """`rows` must reach up to the first row."""
+    unless_title_moves: bool = False
+    """The rule guesses at a turn, so it is passed over in a pane whose title is known to show one."""
     certain: bool = True
     """False where another state can look the same, title and all."""
     certain_with: list[str] | None = None
@@ -64,6 +70,8 @@ class Sign(msgspec.Struct, forbid_unknown_fields=True):
     rows: Annotated[list[str | Gap], msgspec.Meta(min_length=1)]
     background: bool = False
     problem: Problem = ""
+    certain: bool = True
+    """False where a reply can look the same, style and all."""
 
     def __post_init__(self) -> None:
         if not (self.background or self.problem):

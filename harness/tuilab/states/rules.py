@@ -11,7 +11,7 @@ from tuilab.states.draft import DraftReader
 from tuilab.states.highlight import highlighted
 from tuilab.states.pattern import Match, Pattern, TooSlow
 from tuilab.states.reading import Option, Reading
-from tuilab.states.rows import Rows
+from tuilab.states.rows import Rows, with_plain_spaces
 from tuilab.states.rule_file import Gap, Mistake, Rule, RuleFile, compiled
 from tuilab.states.shape import Items, Shape
 from tuilab.terminal.screen import Screen
@@ -48,30 +48,26 @@ class _CompiledRule:
         sources = [*self.shape.sources, rule.title, rule.option, rule.option_row, *rule.kinds.values()]
         self.reads_no_break_spaces = any(map(_MAY_MEAN_NO_BREAK_SPACE.search, sources))
 
-    def read(self, rows: Rows, title_moves: bool) -> Reading | None:
-        captured = rows.as_captured if self.reads_no_break_spaces else None
-        if captured and (reading := self.read(captured, title_moves)):
-            return reading
+    def top_in(self, rows: Rows) -> int | None:
         if self.title and not self.title.search(rows.title):
-            return None
-        if self.rule.needs_colours and not rows.has_colours:
             return None
         if (top := self.shape.top_in(rows)) is None:
             return None
         rule = self.rule
-        kind, top = self._kind_and_top(rows.texts, top)
+        lacks_colours = rule.needs_colours and not rows.has_colours
+        is_passed_over = lacks_colours or (rule.plain_only and rows.styled) or (rule.whole_screen and top)
+        return None if is_passed_over else top
+
+    def read(self, rows: Rows, top: int, title_moves: bool) -> Reading:
+        rule = self.rule
+        kind, top = self._kind_and_top(rows, top)
         options, keys = self._options(rows, top)
         needs_title = rule.needs_title and not rows.title
-        proved = (
-            rule.certain_with is None
-            or title_moves
-            or any(one.top_in(rows) is not None for one in self.proofs)
-        )
         return Reading(
             rule.state,
             kind,
             options,
-            certain=rule.certain and proved and not needs_title,
+            certain=rule.certain and not needs_title and self._is_proved(rows, title_moves),
             rule=rule.name,
             rows=tuple(rows.texts[top:]),
             keys=(*keys, *rule.keys),
@@ -81,23 +77,35 @@ class _CompiledRule:
             by_title=bool(self.title),
         )
 
-    def _kind_and_top(self, rows: Sequence[str], top: int) -> tuple[str, int]:
+    def _is_proved(self, rows: Rows, title_moves: bool) -> bool:
+        return self.shape.is_proved_by(rows) and (
+            self.rule.certain_with is None
+            or title_moves
+            or any(one.top_in(rows) is not None and one.is_proved_by(rows) for one in self.proofs)
+        )
+
+    def _kind_and_top(self, rows: Rows, top: int) -> tuple[str, int]:
+        texts = rows.texts
         if self.kinds:
-            for index in range(min(top, len(rows) - 1), -1, -1):
-                for kind, heading in self.kinds.items():
-                    if heading.search(rows[index]):
+            headings = [(kind, heading.searcher(rows.longest)) for kind, heading in self.kinds.items()]
+            for index in range(min(top, len(texts) - 1), -1, -1):
+                for kind, search in headings:
+                    if search(texts[index]):
                         return kind, index
-        within = (kind for kind, sign in self.kinds_within.items() if any(map(sign.search, rows[top:])))
-        return next(within, self.rule.kind), top
+        for kind, sign in self.kinds_within.items():
+            if any(map(sign.search, texts[top:])):
+                return kind, top
+        return self.rule.kind, top
 
     def _options(self, rows: Rows, top: int) -> tuple[tuple[Option, ...], list[str]]:
         """With the keys that they show."""
         if not self.option:
             return (), []
+        may_hold_one = self.option_row.searcher(rows.longest)
         found = [
             (match, index)
             for index, row in enumerate(rows.texts[top:], top)
-            if self.option_row.search(row)
+            if may_hold_one(row)
             for match in self.option.find_all(row)
         ]
         found = found[_start_of_last_list(found) :]
@@ -123,8 +131,8 @@ def _start_of_last_list(found: Sequence[tuple[Match, int]]) -> int:
 
 
 def _highlighted(rows: Rows, found: Sequence[tuple[Match, int]]) -> int | None:
-    ground = (len(rows.texts[-1]) - len(rows.texts[-1].lstrip(" ")), rows.numbers[-1])
-    labels = [(match.start("label"), rows.numbers[index]) for match, index in found]
+    ground = (len(rows.texts[-1]) - len(rows.texts[-1].lstrip(" ")), rows.number(len(rows.texts) - 1))
+    labels = [(match.start("label"), rows.number(index)) for match, index in found]
     return highlighted(rows.styled, labels, ground)
 
 
@@ -150,33 +158,44 @@ class Rules:
                 compiled(pattern, f"volatile[{index}]")
         except Mistake as mistake:
             raise UsageError(f"{path}: {mistake}") from None
+        self._rules_if_title_moves = [one for one in self._rules if not one.rule.unless_title_moves]
         self._path = path
         self.volatile = source.volatile
 
     def read(self, screen: Screen, *, title_moves: bool = False) -> Reading:
         """`title_moves`: this pane's title has been seen to show a turn, so no setting holds it still."""
         try:
-            if self._decoration:
-                screen = Screen(self._decoration.blank_out(screen.ansi), screen.title)
-            rows = Rows.of(screen)
-            for rule in self._rules:
-                if reading := rule.read(rows, title_moves):
-                    return (
-                        reading if reading.state in ("unknown", "exited") else self._detailed(reading, rows)
-                    )
+            return self._read(screen, title_moves)
         except TooSlow as problem:
             raise UsageError(f"{self._path}: {problem}") from None
+
+    def _read(self, captured: Screen, title_moves: bool) -> Reading:
+        screen = with_plain_spaces(captured)
+        rows = Rows(screen, self._decoration)
+        for rule in self._rules_if_title_moves if title_moves else self._rules:
+            if rule.reads_no_break_spaces and screen is not captured:
+                as_captured = Rows(captured, self._decoration)
+                if (top := rule.top_in(as_captured)) is not None:
+                    return self._detailed(rule.read(as_captured, top, title_moves), rows)
+            if (top := rule.top_in(rows)) is not None:
+                return self._detailed(rule.read(rows, top, title_moves), rows)
         return Reading("unknown")
 
     def _detailed(self, reading: Reading, rows: Rows) -> Reading:
-        background, problem = reading.background, reading.problem
+        if reading.state in ("unknown", "exited"):
+            return reading
+        background, problem, certain = reading.background, reading.problem, reading.certain
         for sign, shape in self._signs:
             # A failure that a new turn follows is past.
-            if (sign.background or reading.state == "idle") and shape.top_in(rows) is not None:
+            is_news = (sign.background and not background) or (
+                sign.problem and not problem and (sign.background or reading.state == "idle")
+            )
+            if is_news and shape.top_in(rows) is not None:
                 background, problem = background or sign.background, problem or sign.problem
+                certain = certain and sign.certain and shape.is_proved_by(rows)
         # In a dialog, the row of the selected option can look just like the box.
         draft = self._draft.read(rows) if self._draft and reading.state != "dialog" else ""
-        return replace(reading, background=background, problem=problem, draft=draft)
+        return replace(reading, background=background, problem=problem, draft=draft, certain=certain)
 
 
 def stable_rows(text: str, volatile: Iterable[str]) -> list[str]:

@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 from tuilab.agents.classify import classify
 from tuilab.states.reading import Reading
 from tuilab.watching.programs import Processes
-from tuilab.watching.server import Pane, Server
+from tuilab.watching.server import Pane, WatchedServer
 
 GONE = Reading("exited", rule="the pane or its agent has ended")
 
@@ -36,7 +36,7 @@ def runs_nothing(pane: Pane, processes: Processes) -> bool:
 
 def read_pane(target: str, socket: str, agent: str, title: str) -> Reading:
     """Once, as the given agent."""
-    server = Server(socket)
+    server = WatchedServer(socket)
     pane = server.pane(target)
     screen = server.screens([pane.id]).get(pane.id)
     return (

@@ -42,7 +42,7 @@ class NoServer(UsageError):
     """None listens on that socket."""
 
 
-class Server:
+class WatchedServer:
     """`socket` is a path as for `tmux -S`, or a name as for `-L`.
 
     It never attaches: even a control client fires the user's hooks, and sends a focus event to a program.
@@ -120,3 +120,6 @@ class Server:
 def _parsed(row: str) -> Pane:
     pane, server_pid, pid, dead, last_output, target = row.split(" ", 5)
     return Pane(pane, int(server_pid), int(pid or 0), dead == "1", int(last_output), target)
+
+
+Server = WatchedServer

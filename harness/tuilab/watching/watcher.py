@@ -12,7 +12,7 @@ from tuilab.terminal.screen import Screen
 from tuilab.watching.follower import Follower
 from tuilab.watching.pane_reading import PaneReading
 from tuilab.watching.programs import Agent, Processes
-from tuilab.watching.server import NoServer, Server
+from tuilab.watching.server import NoServer, WatchedServer
 
 # Seconds. With the two looks that news takes, they add up to less than a tenth.
 _TICK = 0.02
@@ -45,7 +45,7 @@ class Watcher:
         self._assumed = Agent.of(profile_of(agent, lab)) if agent else None
         # The one that was asked for comes first, since another profile may start the same program.
         self._agents = [*filter(None, [self._assumed]), *map(Agent.of, all_profiles(lab).values())]
-        self._server = Server(socket)
+        self._server = WatchedServer(socket)
         self._chosen = {self._server.pane(target).id for target in targets}
         self._server.panes()
         self._followers: dict[str, Follower] = {}
