@@ -36,6 +36,11 @@ class Rows:
         self.tops: dict[str, list[int]] = {}
         """What shapes have found so far."""
 
+    @classmethod
+    def of(cls, screen: Screen) -> "Rows":
+        """As rules with no `decoration` see it."""
+        return cls(with_plain_spaces(screen), None)
+
     def _split(self, text: str) -> None:
         self.with_blanks = text.split("\n")
         self.texts = list(filter(None, self.with_blanks))
