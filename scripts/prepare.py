@@ -46,6 +46,13 @@ TARGETS["soak"] = TARGETS["test"]._replace(every_agent=True)
 # What the most demanding of the agents run on.
 NODE, PYTHON = (24, 15), (3, 12)
 PYTHONS = ("python3.15", "python3.14", "python3.13", "python3.12")
+RUNTIME_ADVICE = "Put it on PATH, or micromamba, mamba or conda, with which make fetches it."
+# By what is needed: the package, and those of its programs that are linked into the venv.
+CONDA_FORGE = {
+    "npm": (f"nodejs>={NODE[0]}.{NODE[1]},<{NODE[0] + 1}", ("node", "npm")),
+    "python": (f"python={PYTHON[0]}.{PYTHON[1]}", (f"python{PYTHON[0]}.{PYTHON[1]}",)),
+    **{name: (name, (name,)) for name in ("tmux", "git", "actionlint")},
+}
 
 
 class Manager(NamedTuple):
@@ -109,11 +116,17 @@ def install(programs: list[str]) -> str:
     return " && ".join(commands)
 
 
-def install_from_conda_forge(package: str, programs: list[str], venv: Path) -> bool:
+def install_from_conda_forge(name: str, venv: Path) -> bool:
     conda = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
-    prefix, channel = venv / "programs" / programs[0], ["--override-channels", "-c", "conda-forge"]
-    if not (conda and succeeds(conda, "create", "-qy", "-p", prefix, *channel, package)):
+    if not conda or name not in CONDA_FORGE:
         return False
+    (package, programs), prefix = CONDA_FORGE[name], venv / "programs" / name
+    say(f"Installing {package} from conda-forge in {prefix}")
+    if not succeeds(
+        conda, "create", "-qy", "-p", prefix, "--override-channels", "-c", "conda-forge", package
+    ):
+        return False
+    (venv / "bin").mkdir(parents=True, exist_ok=True)
     for program in programs:
         (venv / "bin" / program).unlink(missing_ok=True)
         (venv / "bin" / program).symlink_to(prefix / "bin" / program)
@@ -121,17 +134,14 @@ def install_from_conda_forge(package: str, programs: list[str], venv: Path) -> b
 
 
 def prepare_runtimes(venv: Path) -> None:
+    """A runtime that the person has named is theirs to choose, and tuilab tells them if it does not fit."""
     is_recent = "const [a, b] = process.versions.node.split('.'); process.exit(+(1000 * a + +b < %d))"
-    node = ".".join(map(str, NODE))
-    if not succeeds("node", "-e", is_recent % (1000 * NODE[0] + NODE[1]), quiet=True) and not (
-        install_from_conda_forge(f"nodejs>={node},<{NODE[0] + 1}", ["node", "npm"], venv)
-    ):
-        say(f"Some agents need Node.js {node} or newer, and will not run. Put it on PATH.")
-    python = ".".join(map(str, PYTHON))
-    if not any(is_python(one, PYTHON) for one in ("python", *PYTHONS)) and not (
-        install_from_conda_forge(f"python={python}", [f"python{python}"], venv)
-    ):
-        say(f"Some agents need Python {python} or newer, and will not run. Put it on PATH.")
+    has_node = succeeds("node", "-e", is_recent % (1000 * NODE[0] + NODE[1]), quiet=True)
+    if not (os.environ.get("TUILAB_NODE") or has_node or install_from_conda_forge("npm", venv)):
+        say(f"Some agents need Node.js {NODE[0]}.{NODE[1]} or newer, and will not run. {RUNTIME_ADVICE}")
+    has_python = any(is_python(one, PYTHON) for one in ("python", "python3", *PYTHONS))
+    if not (os.environ.get("TUILAB_PYTHON") or has_python or install_from_conda_forge("python", venv)):
+        say(f"Some agents need Python {PYTHON[0]}.{PYTHON[1]} or newer, and will not run. {RUNTIME_ADVICE}")
 
 
 def is_python(program: str, oldest: tuple[int, int]) -> bool:
@@ -141,25 +151,25 @@ def is_python(program: str, oldest: tuple[int, int]) -> bool:
 def prepare_programs(needs: Needs, venv: Path) -> None:
     if missing := [program for program in needs.programs if not find(program)]:
         advice = install(missing)
-        if not all(map(find, missing)):
+        if missing := [one for one in missing if not (find(one) or install_from_conda_forge(one, venv))]:
             sys.exit(f"Missing: {', '.join(missing)}. Do this, then run make again:\n  {advice}")
     for program in (program for program in needs.optional if not find(program)):
         advice = install([program])
-        if program == "actionlint" and not find(program):
-            install_from_conda_forge(program, [program], venv)
-        if not find(program):
+        if not (find(program) or install_from_conda_forge(program, venv)):
             say(f"The tests that need {program} will be skipped. To run them:\n  {advice}")
 
 
-def recent_python() -> str:
+def recent_python(venv: Path) -> str:
     for python in (sys.executable, *PYTHONS, "python3.11"):
         if is_python(python, (3, 11)):
             return python
+    if install_from_conda_forge("python", venv):
+        return str(venv / "programs" / "python" / "bin" / "python")
     sys.exit("tuilab needs Python 3.11 or newer. Install it, then: make PYTHON=/path/to/python3 TARGET")
 
 
 def create(venv: Path) -> None:
-    python = recent_python()
+    python = recent_python(venv)
     # Debian and Ubuntu keep this part of Python in a package of its own.
     advice = "" if succeeds(python, "-c", "import ensurepip", quiet=True) else install(["python3-venv"])
     if not succeeds(python, "-m", "venv", venv):

@@ -57,13 +57,25 @@ def test_the_oldest_edge_pins_every_dependency():
     assert [pin for pin in pins if "==" not in pin] == []
 
 
-@pytest.mark.parametrize(("status", "installed"), [(0, []), (1, ["node", "npm", "python3.12"])])
+@pytest.mark.parametrize(
+    ("status", "named", "installed"), [(0, "", []), (1, "", ["node", "npm", "python3.12"]), (1, "/mine", [])]
+)
 def test_runtimes_that_are_too_old_for_some_agent_come_from_conda_forge(
-    tmp_path, monkeypatch, status, installed
+    tmp_path, monkeypatch, status, named, installed
 ):
     for program, script in {"micromamba": "", "node": f"exit {status}", "python": f"exit {status}"}.items():
         stand_in(tmp_path / "system", program, script)
-    (tmp_path / "bin").mkdir()
     monkeypatch.setenv("PATH", str(tmp_path / "system"))
+    monkeypatch.setenv("TUILAB_NODE", named)
+    monkeypatch.setenv("TUILAB_PYTHON", named)
     prepare.prepare_runtimes(tmp_path)
-    assert sorted(link.name for link in (tmp_path / "bin").iterdir()) == installed
+    assert sorted(link.name for link in tmp_path.glob("bin/*")) == installed
+
+
+def test_a_program_that_the_system_cannot_install_comes_from_conda_forge(tmp_path, monkeypatch):
+    stand_in(tmp_path / "system", "dnf", "exit 1")
+    stand_in(tmp_path / "system", "conda", f'echo "$*" > {tmp_path}/asked')
+    monkeypatch.setenv("PATH", str(tmp_path / "system"))
+    prepare.prepare_programs(prepare.Needs(programs=("tmux",)), tmp_path)
+    assert (tmp_path / "asked").read_text().endswith("--override-channels -c conda-forge tmux\n")
+    assert (tmp_path / "bin/tmux").readlink() == tmp_path / "programs/tmux/bin/tmux"
