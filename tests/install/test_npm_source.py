@@ -15,7 +15,7 @@ import pytest
 
 from tuilab import TuilabError
 from tuilab.install.cache import CachedRelease
-from tuilab.install.npm import Npm
+from tuilab.install.npm import Npm, _dropped
 
 pytestmark = pytest.mark.skipif(not shutil.which("npm"), reason="needs npm")
 
@@ -94,10 +94,18 @@ def test_a_release_that_lost_an_optional_dependency_is_not_kept(registry, failin
     assert not CachedRelease("toy", "1.0.0").folder.exists()
 
 
+def test_another_platforms_package_may_be_missing_from_the_registry(tmp_path):
+    names = ["toy-freebsd-s390x", "toy-pty"]
+    planned = {"": {"optionalDependencies": names}} | {f"node_modules/{name}": {} for name in names}
+    assert list(_dropped(tmp_path, planned)) == ["toy-pty"]
+
+
 def test_one_that_was_sealed_without_its_program_is_installed_again(registry):
     registry.failing.add(f"/{NATIVE}")
     with pytest.MonkeyPatch.context() as unchecked:
         unchecked.setattr(Npm, "_lacking", lambda *_: [])
+        # npm 11 also plans a package whose listing has failed.
+        unchecked.setattr("tuilab.install.npm._dropped", lambda *_: [])
         assert installed() == ["toy", "toy-pty"]
     registry.failing.clear()
     assert installed() == ["toy", NATIVE, "toy-pty"]

@@ -24,7 +24,7 @@ from tuilab.agents.profile import (
     rule_source,
     rules_file,
 )
-from tuilab.agents.records import Record, newest_type
+from tuilab.agents.records import Record, newest_path, newest_type
 from tuilab.agents.settings import add_settings, merged, write_settings
 from tuilab.agents.tools import call_for
 from tuilab.errors import TuilabError, Unsupported, UsageError
@@ -204,7 +204,7 @@ class Adapter:
             self.trust(setup)
         arguments = filled([*profile.command[1:], *self.default_flags(setup)], placeholders)
         env = {name: value for answer in self._answers(setup) for name, value in answer.env.items()}
-        return Launch((*arguments, *setup.flags), filled(profile.env | env, placeholders))
+        return Launch((*arguments, *self._with_session(setup)), filled(profile.env | env, placeholders))
 
     def placeholders(self, setup: Setup) -> dict[str, str]:
         return {
@@ -276,7 +276,7 @@ class Adapter:
     def record_name(self, record: Record, log: Records) -> str | None:
         """The name of one line of a log, or None to leave it out."""
         name = record.type(*log.type)
-        return name and "+".join([name, *(one for path in log.details for one in record.types(path))])
+        return name and record.detailed(name, log.details)
 
     def leeway(self, added: Sequence[str], exited: bool) -> Leeway:
         """How another run may differ in a step that added these records, and perhaps ended in an exit."""
@@ -322,6 +322,15 @@ class Adapter:
         """What the agent's own status file says. Empty if there is none."""
         status = self.profile.status
         return newest_type(home, status.files.removeprefix("~/"), status.field) if status else ""
+
+    def _with_session(self, setup: Setup) -> list[str]:
+        """The caller's flags, with the last session's name in those that came from `ways.resume`."""
+        ways = self.profile.ways
+        if not (ways.session and ways.resume and {*ways.resume} <= {*setup.flags}):
+            return list(setup.flags)
+        if not (last := newest_path(setup.enclosure.home, ways.session.removeprefix("~/"))):
+            raise UsageError(f"{self.path.name}: there is no session to resume - at `ways.session`")
+        return [filled(flag, {"session": last.stem}) if flag in ways.resume else flag for flag in setup.flags]
 
     def _add_mcp_server(self, setup: Setup) -> None:
         if not (part := self.profile.mcp):

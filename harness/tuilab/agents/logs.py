@@ -21,8 +21,8 @@ _OPENINGS = {"lines": b"{", "document": b"{", "sqlite": b"SQLite format 3"}
 class JsonDocument:
     """A session kept as one JSON file, which is written anew as its list of records grows."""
 
-    def __init__(self, path: Path, type_paths: Sequence[str]) -> None:
-        self._path, self._type_paths = path, type_paths
+    def __init__(self, path: Path, type_paths: Sequence[str], details: Sequence[str] = ()) -> None:
+        self._path, self._type_paths, self._details = path, type_paths, details
         self._reported = 0
         self._is_blank = True
 
@@ -33,7 +33,7 @@ class JsonDocument:
                     f"{self._path.name} is over {LONGEST_RECORD // 2**20} MB, too long to follow"
                 )
             document = Record(self._path.read_bytes())
-            names = next(filter(None, map(document.types, self._type_paths)), [])
+            names = next(filter(None, (self._names(document, path) for path in self._type_paths)), [])
             self._is_blank = not names and any(map(document.ends_in_empty_list, self._type_paths))
         except (FileNotFoundError, ValueError, RecursionError, msgspec.DecodeError):
             # It was caught between being emptied and being written.
@@ -44,6 +44,10 @@ class JsonDocument:
 
     def is_blank(self) -> bool:
         return self._is_blank
+
+    def _names(self, document: Record, path: str) -> list[str]:
+        items = document.split(path) if self._details else None
+        return [one.detailed(name, self._details) for one in items or [document] for name in one.types(path)]
 
 
 class Logs:
@@ -72,7 +76,7 @@ class Logs:
                     if name not in _UNREAD:
                         self._heard.add(index)
                     if not any(fnmatchcase(name, pattern) for pattern in log.skip):
-                        found.setdefault(path, []).append(name)
+                        found.setdefault(path.parent if log.rotates else path, []).append(name)
         return found
 
     def check_followed(self, prompted: bool) -> None:
@@ -130,7 +134,7 @@ class Logs:
         if log.format == "sqlite":
             return SqliteRows(path, log.table)
         if log.format == "document":
-            return JsonDocument(path, log.type)
+            return JsonDocument(path, log.type, log.details)
         return JsonLines(path.parent, glob.escape(path.name), name)
 
 

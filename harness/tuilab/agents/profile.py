@@ -1,5 +1,6 @@
 """An agent described in TOML. docs/profiles.md describes each key."""
 
+import json
 import re
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path, PurePosixPath
@@ -18,10 +19,11 @@ PROTOCOL_PATHS = {"chat": "/v1", "responses": "/v1", "anthropic": "", "gemini": 
 PROFILE_FILE, RULES_FILE = "agent.toml", "screen.toml"
 IN_WORK = "{{work}}/"
 
-_PLACEHOLDER = re.compile(r"\{\{ *(\w+) *\}\}")
+_PLACEHOLDER = re.compile(r"\{\{ *(\w+)( *\| *json)? *\}\}")
 _LAUNCH_PLACEHOLDERS = ("url", "port", "key", "home", "tmp", "work", "folder", "unpacked")
 _TOOL_PLACEHOLDERS = {
     "run": ("command",),
+    "background": ("command",),
     "edit": ("path", "text"),
     "ask": ("question", "options"),
     "mcp": ("tool",),
@@ -61,12 +63,19 @@ class AskTool(Tool):
     option: str | dict[str, Any] = "{{label}}"
 
 
+class SubAgentTool(Tool):
+    asks: bool = False
+    """Starting one needs an approval of its own."""
+
+
 class Tools(_Table):
     run: RunTool | None = None
+    background: Tool | None = None
+    """For an agent that starts a command in the background with another tool than `run`."""
     edit: EditTool | None = None
     ask: AskTool | None = None
     mcp: Tool | None = None
-    sub_agent: Tool | None = None
+    sub_agent: SubAgentTool | None = None
     report: Tool | None = None
     """The one with which a sub-agent must hand in its answer."""
 
@@ -115,6 +124,8 @@ class Ways(_Table):
     """The replies with which the model submits a plan for approval, as a script file writes them."""
     resume: list[str] | None = None
     """Flags."""
+    session: str | None = None
+    """For `{{session}}` among those flags: a glob under HOME, whose newest match is named after it."""
     vim: dict[str, Any] | None = None
     """Settings."""
 
@@ -134,6 +145,8 @@ class Records(_Table):
     table: list[Table] = []
     late: bool = False
     """The first record may come only when the first turn ends."""
+    rotates: bool = False
+    """The files of one folder are one log, whose old files go."""
 
     def __post_init__(self) -> None:
         needed, other = ("table", "type") if self.format == "sqlite" else ("type", "table")
@@ -286,10 +299,14 @@ def read_rules(path: Path, profile: Profile) -> Rules:
 
 def filled(value: Any, placeholders: Mapping[str, Any]) -> Any:
     """`value` with each `{{name}}` replaced, in one pass, so that what is put in stays text."""
+
+    def meant_by(match: re.Match[str]) -> Any:
+        return json.dumps(placeholders[match[1]]) if match[2] else placeholders[match[1]]
+
     if isinstance(value, str):
         if whole := _PLACEHOLDER.fullmatch(value):
-            return placeholders[whole[1]]
-        return _PLACEHOLDER.sub(lambda match: str(placeholders[match[1]]), value)
+            return meant_by(whole)
+        return _PLACEHOLDER.sub(lambda match: str(meant_by(match)), value)
     if isinstance(value, dict):
         return {filled(key, placeholders): filled(item, placeholders) for key, item in value.items()}
     if isinstance(value, list):
@@ -299,7 +316,7 @@ def filled(value: Any, placeholders: Mapping[str, Any]) -> Any:
 
 def names_its_folder(profile: Profile) -> bool:
     texts = _texts(list(_launch_values(profile).values()), "")
-    return any("folder" in _PLACEHOLDER.findall(text) for text, _ in texts)
+    return any("folder" in _placeholders_in(text) for text, _ in texts)
 
 
 def _launch_values(profile: Profile) -> dict[str, Any]:
@@ -325,6 +342,9 @@ def _check_values(profile: Profile) -> None:
     if profile.compaction:
         compiled(profile.compaction.prompt, "compaction.prompt")
     globs = {f"records[{index}].files": log.files for index, log in enumerate(profile.records)}
+    if profile.ways.session:
+        globs["ways.session"] = profile.ways.session
+    _check_placeholders(profile.ways.resume, ("session",) if profile.ways.session else (), "ways.resume")
     if profile.status:
         globs["status.files"] = profile.status.files
     for key, pattern in (globs | {"binary": profile.binary or "*"}).items():
@@ -358,7 +378,7 @@ def _check_launch(profile: Profile) -> None:
         for name, text in profile.hooks.scripts.items():
             _check_inside_home(name, f"hooks.scripts.{name}", ("event",))
             _check_placeholders(text, ("event", "command"), f"hooks.scripts.{name}")
-            if "event" not in _PLACEHOLDER.findall(name):
+            if "event" not in _placeholders_in(name):
                 raise Mistake(
                     "each event needs its own file, so put {{event}} in it", f"hooks.scripts.{name}"
                 )
@@ -387,11 +407,15 @@ def _check_inside_home(name: str, key: str, placeholders: Collection[str] = ()) 
 
 def _check_placeholders(value: object, known: Collection[str], key: str) -> None:
     for text, place in _texts(value, key):
-        for name in _PLACEHOLDER.findall(text):
+        for name in _placeholders_in(text):
             if name not in known:
                 raise Mistake(
                     f"{{{{{name}}}}} is not a placeholder here; there are {', '.join(known) or 'none'}", place
                 )
+
+
+def _placeholders_in(text: str) -> list[str]:
+    return [match[1] for match in _PLACEHOLDER.finditer(text)]
 
 
 def _texts(value: object, key: str) -> Iterator[tuple[str, str]]:

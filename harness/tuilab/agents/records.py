@@ -1,7 +1,7 @@
 """Follows an agent's log for the types of its records. Nothing else of a record leaves this module."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -55,6 +55,10 @@ class Record:
         """The first type name at any of the paths."""
         return next((name for path in paths for name in self.types(path)), None)
 
+    def detailed(self, name: str, paths: Sequence[str]) -> str:
+        """`name` with the type names at the paths, as in `tool_result+cancelled`."""
+        return "+".join([name, *(one for path in paths for one in self.types(path))])
+
     def field_names(self) -> list[str]:
         """Those at the top. A deeper object may be a tool's input, whose keys are content."""
         return sorted({type_name(name) for name in self._fields})
@@ -62,11 +66,21 @@ class Record:
     def has(self, path: str) -> bool:
         return any(_start(raw) != b"f" for raw in self._find(path))
 
-    def ends_in_empty_list(self, path: str) -> bool:
-        """Whether the path leads into a list that has no item."""
+    def split(self, path: str) -> "list[Record] | None":
+        """One record for each item of the first list on the path, to which the same path leads.
+
+        None if there is no such list.
+        """
         keys = path.split(".")
-        on_the_way = (raw for end in range(1, len(keys)) for raw in self._find(".".join(keys[:end])))
-        return any(_start(raw) == b"[" and not _ARRAY.decode(raw) for raw in on_the_way)
+        for end in range(1, len(keys) + 1):
+            for raw in self._find(".".join(keys[:end])):
+                if _start(raw) == b"[":
+                    opening = "".join(f'{{"{key}":' for key in keys[:end]).encode()
+                    return [Record(opening + bytes(item) + b"}" * end) for item in _ARRAY.decode(raw)]
+        return None
+
+    def ends_in_empty_list(self, path: str) -> bool:
+        return self.split(path) == []
 
     def _find(self, path: str) -> list[msgspec.Raw]:
         first, *rest = path.split(".")
@@ -84,12 +98,16 @@ def read_record(path: Path) -> Record | None:
         return None
 
 
+def newest_path(folder: Path, pattern: str) -> Path | None:
+    try:
+        return max(folder.glob(pattern), key=lambda path: path.stat().st_mtime_ns, default=None)
+    except FileNotFoundError:
+        return None
+
+
 def newest_type(folder: Path, pattern: str, field: str) -> str:
     """The type name in `field` of the file that was written last. Empty if there is none."""
-    try:
-        newest = max(folder.glob(pattern), key=lambda path: path.stat().st_mtime_ns, default=None)
-    except FileNotFoundError:
-        return ""
+    newest = newest_path(folder, pattern)
     record = read_record(newest) if newest else None
     return (record.type(field) if record else None) or ""
 

@@ -13,6 +13,8 @@ _KEYS = {Run: "run", Edit: "edit", Ask: "ask", McpCall: "mcp", SubAgent: "sub_ag
 
 def call_for(action: PortableAction, request: Request, profile: Profile, file_name: str) -> ToolCall:
     key, title = _KEYS[type(action)], profile.title or profile.name
+    if isinstance(action, Run) and action.background and not action.sandboxed and profile.tools.background:
+        key = "background"
     if not (tool := getattr(profile.tools, key)):
         raise Unsupported(f"the profile of {title} has no [tools.{key}]")
     arguments, values = tool.arguments, vars(action)

@@ -103,7 +103,9 @@ def _dropped(folder: Path, planned: dict[str, Any]) -> Iterator[str]:
         for name in entry.get("optionalDependencies", ()) if (folder / parent).is_dir() else ():
             places = [f"{parent}/node_modules/{name}", f"node_modules/{name}"]
             place = next((one for one in places if one in planned), None)
-            if place and not (folder / place).is_dir() and _fits(planned[place]):
+            # A package that the registry lacks is planned with no word of its platform but its name.
+            is_ours = place and _fits(planned[place]) and not platforms.is_foreign(name)
+            if is_ours and not (folder / str(place)).is_dir():
                 yield name
 
 

@@ -9,7 +9,7 @@ from tuilab.errors import ExpectationFailed
 from tuilab.lab import dialogs
 from tuilab.lab.keyboard import Keyboard
 from tuilab.lab.lookout import Lookout, VerbFailed
-from tuilab.model.replies import Hold, Replies
+from tuilab.model.replies import Hold, Replies, SubAgent
 from tuilab.model.script import Binding
 from tuilab.results import events
 from tuilab.session.session import Session
@@ -70,6 +70,8 @@ class SafeVerbs:
         first = reply[0] if isinstance(reply, Sequence) and reply else reply
         if isinstance(first, Hold):
             self._await_event(first.streaming, "the answer to stream")
+        if isinstance(first, SubAgent) and (tool := self._adapter.profile.tools.sub_agent) and tool.asks:
+            self.answer_approval(approve=True)
 
     def queue(self, prompt: str, reply: Replies, key: str) -> Binding:
         binding = self._session.script(prompt, reply)

@@ -28,7 +28,7 @@ from tuilab.model.replies import (
 from tuilab.model.responses import Responses
 from tuilab.model.script import CLOSING, Binding, Script
 from tuilab.model.sending import Payload, payload_of, refusal_of, send
-from tuilab.model.transport import BadRequest, Exchange, Server
+from tuilab.model.transport import BadRequest, Exchange, ListenerServer
 from tuilab.model.wire import MCP_PATH, TOKENS, Answer, Dialect, Request, ToolCall, WireProtocol
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ class ScriptedModel:
         self._dialect = dialect
         self._side_requests = 0
         self._lock: threading.Lock = beside._lock if beside else threading.Lock()
-        self._server = Server(listener, self._respond, self._keep_fault)
+        self._server = ListenerServer(listener, self._respond, self._keep_fault)
         self._server.start()
 
     def serve_mcp(self) -> None:

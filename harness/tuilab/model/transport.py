@@ -32,7 +32,7 @@ class Exchange(BaseHTTPRequestHandler):
 
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-    server: "Server"
+    server: "ListenerServer"
     responded = False
 
     def log_message(self, format: str, *args: Any) -> None:
@@ -140,7 +140,7 @@ class Exchange(BaseHTTPRequestHandler):
                     raise ConnectionAbortedError
 
 
-class Server(HTTPServer):
+class ListenerServer(HTTPServer):
     """Serves a socket that already listens, and owns it. The socket may be of another network namespace."""
 
     timeout = 0

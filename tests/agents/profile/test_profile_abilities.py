@@ -1,12 +1,15 @@
 """A user's profile can do what a built-in agent does."""
 
+import os
 import shutil
 import sqlite3
+import subprocess
 import sys
 import tomllib
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -15,7 +18,7 @@ from tuilab import Ask, Edit, McpCall, Run, SubAgent, Unsupported, UsageError, c
 from tuilab.agents.adapter import DUMMY_KEY, Setup
 from tuilab.agents.registry import adapter_for, built_in_agents
 from tuilab.install.program import Program
-from tuilab.model.wire import Message, Request
+from tuilab.model.wire import Message, Request, ToolCall
 from tuilab.results.steps import Leeway
 from tuilab.terminal.enclosure import Enclosure
 
@@ -332,3 +335,53 @@ def test_a_way_that_is_missing_is_unsupported_and_a_misspelt_one_a_mistake(load)
 def test_a_status_file_gives_a_name_and_nothing_else(load, tmp_path, text, status):
     (tmp_path / "state-1.json").write_text(text)
     assert load(SETTINGS + MODERN).status(tmp_path) == status
+
+
+def test_hooks_that_are_files_can_be_run(load, setup):
+    adapter = load('hooks.scripts.".toy/on-{{event}}" = "#!/bin/sh\\n{{command}}\\n"')
+    adapter.prepare(replace(setup, hooks={"Stop": "echo stopped"}))
+    assert subprocess.check_output([setup.enclosure.home / ".toy/on-Stop"]) == b"stopped\n"
+    with pytest.raises(UsageError, match="each event needs its own file"):
+        load('hooks.scripts.".toy/hook" = "{{command}}"')
+
+
+def test_a_background_command_may_take_another_tool_and_stand_in_a_program(load):
+    adapter = load(
+        """
+        tools.run = { name = "sh", arguments = { line = "{{command}}" } }
+        tools.background = { name = "js", arguments = { code = "start({{command|json}})" } }
+        """
+    )
+    request = SimpleNamespace(tools={"sh": {}, "js": {}})
+    assert adapter.tool_call(Run('echo "a"'), request) == ToolCall("sh", {"line": 'echo "a"'})
+    started = adapter.tool_call(Run('echo "a"\n', background=True), request)
+    assert started == ToolCall("js", {"code": r'start("echo \"a\"\n")'})
+
+
+def test_resuming_names_the_newest_session_and_leaves_other_flags_alone(load, setup):
+    adapter = load('ways = { resume = ["--id", "{{session}}"], session = "sessions/*" }')
+    resumed = replace(setup, flags=(*adapter.way_to("resume"), "{{url}}"))
+    with pytest.raises(UsageError, match="no session to resume"):
+        adapter.prepare(resumed)
+    for name, written in {"b-old": 1, "a-new": 2}.items():
+        (folder := setup.enclosure.home / "sessions" / name).mkdir(parents=True)
+        os.utime(folder, (written, written))
+    assert adapter.prepare(resumed).arguments == ("chat", "--id", "a-new", "{{url}}")
+    with pytest.raises(UsageError, match=r"ways\.resume"):
+        load('ways.resume = ["{{session}}"]')
+
+
+def test_the_details_in_a_document_stay_with_their_own_record(load, tmp_path):
+    (tmp_path / "log").write_text(
+        '{"a": {"all": [{"role": "user"}, {"role": "model", "parts": [{"is": "text"}, {"is": "call"}]}]}}'
+    )
+    log = 'files = "log", format = "document", type = ["a.all.role"], details = ["a.all.parts.is"]'
+    assert load(f"records = [{{ {log} }}]").records(tmp_path).new_records() == ["user", "model+text+call"]
+
+
+def test_the_files_of_a_log_that_rotates_are_one(load, tmp_path):
+    for name in ("a/1", "a/2", "b/1"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text('{"type": "turn"}\n')
+    logs = load('records = [{ files = "[ab]/*", type = ["type"], rotates = true }]').records(tmp_path)
+    assert logs.new_by_file() == {tmp_path / "a": ["turn", "turn"], tmp_path / "b": ["turn"]}
