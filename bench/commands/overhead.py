@@ -1,10 +1,12 @@
 """What tuilab costs beyond the agent, and beyond Python's own start."""
 
 import os
+import re
+import shutil
 import statistics
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +21,7 @@ from tuilab.runner.catalog import Catalog
 from tuilab.runner.plan import Planner
 
 AGENT = ("--agent", "codex@0.164.0")
+OWN_COMMAND = re.compile(r" -m tuilab |from inside\.|^\S*tmux\b")
 Row = tuple[str, str]
 """What was measured, and the figure."""
 
@@ -39,60 +42,63 @@ def start_up(scratch: Path) -> Iterator[Row]:
 
 
 class Census(threading.Thread):
-    """Looks at every descendant ten times a second, since daemons are never waited for by us."""
+    """Looks at every descendant five times a second, since daemons are never waited for by us.
+
+    It misses what a process uses after the last look, so the agents' time is a little too low.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        self.cpu: dict[psutil.Process, tuple[bool, float]] = {}
+        self.agents: dict[psutil.Process, float] = {}
         self.largest_own = 0
         self.stop = threading.Event()
 
     def run(self) -> None:
-        while not self.stop.wait(0.1):
+        while not self.stop.wait(0.2):
             for process in psutil.Process().children(recursive=True):
                 with suppress(psutil.Error), process.oneshot():
-                    own = process.name().startswith(("python", "tmux"))
-                    self.cpu[process] = own, sum(process.cpu_times()[:2])
-                    self.largest_own = max(self.largest_own, process.memory_info().rss * own)
+                    if OWN_COMMAND.search(" ".join(process.cmdline())):
+                        self.largest_own = max(self.largest_own, process.memory_info().rss)
+                    else:
+                        self.agents[process] = sum(process.cpu_times()[:2])
 
 
-def _watched(scratch: Path, facts: str) -> tuple[float, int]:
-    """The agents' CPU time in a run, and the size of tuilab's largest process. Watching slows the run."""
+def run_against_limit(scratch: Path, selection: Sequence[str]) -> Iterator[Row]:
+    """`selection` has the arguments of `tuilab run`, whose releases must be installed already."""
     census = Census()
     census.start()
     try:
-        tuilab("run", facts, *AGENT, "--out", "out", cwd=scratch)
+        wall = tuilab("run", *selection, "--out", "out", cwd=scratch, statuses=(0, 1)).seconds
     finally:
         census.stop.set()
         census.join()
-    return sum(used for own, used in census.cpu.values() if not own), census.largest_own
-
-
-def _longest_case(scratch: Path) -> float:
-    return max(result.seconds for entry in Store(scratch / "out").entries() for result in entry.results)
-
-
-def _against_limit(name: str, wall: float, longest: float, agent_cpu: float) -> Row:
-    limit = max(longest, agent_cpu / (os.cpu_count() or 1))
-    measured = (
-        f"{wall / limit:.2f}x ({wall:.1f} s; longest case {longest:.1f} s; Codex's CPU {agent_cpu:.1f} s)"
+    cases = [result.seconds for entry in Store(scratch / "out").entries() for result in entry.results]
+    cpu, cores = sum(census.agents.values()), os.cpu_count() or 1
+    yield (
+        f"`tuilab run {' '.join(selection)}`, against its agents' CPU time divided by the cores",
+        f"{wall * cores / cpu:.2f}x ({wall:.1f} s for {len(cases)} cases, the longest {max(cases):.1f} s; "
+        f"the agents' CPU {cpu:.1f} s)",
     )
-    return f"{name}, against its limit", measured
+    yield "The largest of tuilab's processes in that run", f"{census.largest_own / 2**20:.0f} MB"
 
 
-def codex(scratch: Path) -> Iterator[Row]:
-    tuilab("run", "037", *AGENT, "--out", "out", "--jobs", "1", cwd=scratch)
-    alone = _longest_case(scratch)
-    wall = tuilab("run", "037", *AGENT, "--out", "out", cwd=scratch, repeat=3).seconds
-    yield _against_limit("Fact 037", wall, alone, _watched(scratch, "037")[0])
-    agent_cpu, memory = _watched(scratch, "codex")
-    wall = tuilab("run", "codex", *AGENT, "--out", "out", cwd=scratch).seconds
-    yield _against_limit("The Codex book", wall, _longest_case(scratch), agent_cpu)
-    yield "The largest of tuilab's processes", f"{memory / 2**20:.0f} MB"
-    yield _own_share(scratch)
+def built_in_book(scratch: Path) -> Iterator[Row]:
+    book = Store(BUILT_IN).entries()
+    agents = {result.agent for entry in book for result in entry.results}
+    for folder in ("facts", "scenarios", "screens"):
+        shutil.copytree(BUILT_IN / folder, scratch / folder)
+    commands = {
+        "`list`, the first time": ("list",),
+        "`list`": ("list",),
+        "`render`": ("render",),
+        "`render --html`": ("render", "--html", "site"),
+    }
+    for name, arguments in commands.items():
+        cost = tuilab(*arguments, cwd=scratch)
+        yield f"{name}, with {len(agents)} agents and {len(book)} facts", f"{cost.seconds:.2f} s"
 
 
-def _own_share(scratch: Path) -> Row:
+def own_share(scratch: Path) -> Iterator[Row]:
     """Everything outside the scenario's function, and all CPU time that tuilab uses inside it."""
     catalog = Catalog(scratch)
     (measurement,) = Planner(catalog, AGENT[1:]).plan(catalog.select(["037::cancel"]))
@@ -109,7 +115,7 @@ def _own_share(scratch: Path) -> Row:
         assert run_case(replace(measurement, case=replace(measurement.case, function=timed))).claims_hold
         shares.append(1 - waited[-1] / (time.perf_counter() - started))
     share = statistics.median(shares)
-    return "tuilab's share of one Codex case", f"{share:.1%}"
+    yield "tuilab's share of one Codex case", f"{share:.1%}"
 
 
-GROUPS = {"start-up": start_up, "codex": codex}
+GROUPS = {"start-up": start_up, "built-in": built_in_book, "share": own_share}

@@ -1,5 +1,6 @@
 """pytest-xdist with workers that share no folder with the controller, each reached over a socket."""
 
+import re
 import shutil
 import socket
 import sys
@@ -11,6 +12,7 @@ from fake_agent.fixtures import INTERRUPT
 from terminal.terminal_support import eventually
 
 import tuilab
+from tuilab.results.replay import read_replay
 from tuilab.sandbox.launch import Level
 from tuilab.sandbox.sandbox import Sandbox
 
@@ -66,16 +68,26 @@ def workers(level, project):
         yield start
 
 
+def traces_in(run):
+    """By name, how each ends. Each must have a screen."""
+    replays = {cast.name: read_replay(cast) for cast in run.glob("traces/*.cast")}
+    assert all(one.screen_at(one.length).text.strip() for one in replays.values())
+    return {name: (one.ending.outcome, one.ending.summary) for name, one in replays.items()}
+
+
 def test_remote_workers_give_the_record_of_a_single_run(project, run_pytest, workers):
     project.scenario(INTERRUPT + CASES)
     assert "6 passed" in run_pytest(*workers())
     assert not project.installs()
+    traces = traces_in(project.root / "out")
+    assert len(traces) == 6
     assert "6 accepted" in project.tuilab("accept", "out")
     record = project.record()
 
     project.tuilab("run", "--agent", "fake@1.9.0", "--out", "single")
     assert "0 accepted, 6 equal" in project.tuilab("accept", "single")
     assert project.record() == record
+    assert traces_in(project.root / "single") == traces
 
 
 def test_a_worker_that_dies_loses_only_its_own_case(project, run_pytest, workers):
@@ -85,3 +97,13 @@ def test_a_worker_that_dies_loses_only_its_own_case(project, run_pytest, workers
     assert "crashed while running 'scenarios/900_fact.py::numbered[2,fake-1.9.0]'" in printed
     kept = "".join(path.read_text() for path in project.root.glob("out/facts/results/900/fake-*.json"))
     assert kept.count('"numbered"') == 4
+    assert len(traces_in(project.root / "out")) == 4
+
+
+def test_the_trace_of_a_failed_test_comes_back_from_a_remote_worker(project, run_pytest, workers):
+    test = "def test_it(terminal):\n    terminal(['echo', 'far away'], timeout=60).expect_text('never')\n"
+    project.write("test_it.py", test)
+    printed = run_pytest(*[one for one in workers() if one != "--tuilab-out=out"], status=1)
+    (cast,) = set(re.findall(r"tuilab show (\S+)", printed))
+    replay = read_replay(project.root / cast)
+    assert replay.screen_at(replay.length).text.strip() == "far away"

@@ -5,7 +5,7 @@ from tuilab.terminal.modes import Modes
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.styles import without_unseen_spaces
 
-STATE = "#{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{pane_tabs} #{pane_title}"
+STATE = "#{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{pane_title}"
 UNTITLED = "tuilab: no title yet"
 """A pane's first title is the name of the host, and tmux 3.7 refuses an empty one in its place."""
 
@@ -23,18 +23,18 @@ class Camera:
 
     def screen(self, styled: bool, modes: Modes) -> Screen:
         # With -J wrapped rows are joined. While there are none, that one capture gives the rows as well.
-        forms = ["-J", *[self._as_written] * self._had_wraps, *["-eN"] * styled]
-        commands = [f"capture-pane {form} -p {self._target}" for form in forms]
+        capture = f" ; capture-pane -p {self._target} "
+        more = (capture + self._as_written) * self._had_wraps + (capture + "-eN") * styled
         state, lines, *others = self._control.run(
-            " ; ".join([f"display-message -p {self._target} '{STATE}'", *commands])
+            f"display-message -p {self._target} '{STATE}'{capture}-J{more}"
         )
-        *numbers, stops, title = state.decode(errors="replace").removesuffix("\n").split(" ", 5)
+        *numbers, title = state.decode(errors="replace").removesuffix("\n").split(" ", 4)
         columns, height, x, y = map(int, numbers)
         has_rows, self._had_wraps = self._had_wraps, lines.count(b"\n") < height
         if self._had_wraps and not has_rows:
             return self.screen(styled, modes)
         rows = others[0] if has_rows else lines
-        ansi = _without_tabs((others[-1] if styled else rows).decode(errors="replace"), columns, stops)
+        ansi = self._decoded(others[-1] if styled else rows)
         if self.escapes_text:
             title = title.replace("\\\\", "\\")
         return Screen(
@@ -48,24 +48,22 @@ class Camera:
         )
 
     def history(self, draws_lines: bool) -> str:
-        state, capture = self._control.run(
-            f"display-message -p {self._target} '#{{pane_width}} #{{pane_tabs}}' ; "
-            f"capture-pane {'-e' if draws_lines else ''} -p -S - {self._target}"
-        )
-        columns, _, stops = state.decode().strip().partition(" ")
-        return Screen(_without_tabs(capture.decode(errors="replace"), int(columns), stops)).text
+        (capture,) = self._control.run(f"capture-pane {'-e' if draws_lines else ''} -p -S - {self._target}")
+        return Screen(self._decoded(capture)).text
+
+    def _decoded(self, capture: bytes) -> str:
+        text = capture.decode(errors="replace")
+        if "\t" not in text:
+            return text
+        from tuilab.terminal.widths import expand_tabs
+
+        (state,) = self._control.run(f"display-message -p {self._target} '#{{pane_width}},#{{pane_tabs}}'")
+        columns, *stops = map(int, filter(None, state.strip().split(b",")))
+        return expand_tabs(text, columns, stops)
 
 
 def _flags(usage: bytes) -> bytes:
     return usage.partition(b"[-")[2].partition(b"]")[0]
-
-
-def _without_tabs(capture: str, columns: int, stops: str) -> str:
-    if "\t" not in capture:
-        return capture
-    from tuilab.terminal.widths import expand_tabs
-
-    return expand_tabs(capture, columns, [int(stop) for stop in stops.split(",") if stop])
 
 
 def _wraps(rows: bytes, lines: bytes) -> tuple[int, ...]:

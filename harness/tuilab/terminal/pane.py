@@ -50,7 +50,7 @@ class Pane(Window):
         if "extended-keys" in options:
             self._extended_keys = self._control.run("show -sv extended-keys")[0].decode().strip()
         try:
-            self.job = Job(enclosure, lambda address: self._create(server, address, size), tapped=True)
+            self.job = Job(enclosure, self._create, tapped=True)
         except BaseException:
             self._destroy()
             raise
@@ -62,11 +62,12 @@ class Pane(Window):
         self._destroy()
         self.job.release()
 
-    def _create(self, server: TmuxServer, address: str, size: tuple[int, int]) -> None:
+    def _create(self, address: str) -> None:
+        size = self._size
         supervisor = " ".join(map(quote, inside_command("supervisor", address)))
         # A tmux client hands its standard input to whatever listens at its socket, and then waits. That makes
         # it a tap, for an eighth of the cost of an interpreter.
-        client = ["exec", str(server.program), "-S", address, "has-session"]
+        client = ["exec", str(self._server.program), "-S", address, "has-session"]
         # tmux expands formats and times in this command.
         tap = shlex.join(client).replace("#", "##").replace("%", "%%")
         self._control.run(
@@ -77,23 +78,27 @@ class Pane(Window):
         )
 
     def refresh(self) -> bool:
-        return self._capture(styled=True, worth_keeping=None)
+        return self._capture(self.output.catch_up(), styled=True)
 
     def look(self, test: Callable[[Screen], T | None], text_only: bool) -> T | None:
-        is_current = self._whole_at == self.output.catch_up() and not self.output.ended
-        if is_current and (text_only or self._styled):
-            self.seen = self._whole_at
-        elif not self._capture(not text_only, test if text_only else None):
+        received = self.output.catch_up()
+        if self._whole_at == received and not self.output.ended and (text_only or self._styled):
+            self.seen = received
+        elif not self._capture(received, not text_only, test if text_only else None):
             return None
         return test(self.screen)
 
     def _capture(
-        self, styled: bool, worth_keeping: Callable[[Screen], object] | None, again: bool = True
+        self,
+        before: int,
+        styled: bool,
+        worth_keeping: Callable[[Screen], object] | None = None,
+        again: bool = True,
     ) -> bool:
+        """`before` is how much output has just been received."""
         if self.exit_status is not None:
             return True
-        output = self.output
-        self.seen = before = output.catch_up()
+        output, self.seen = self.output, before
         status, modes, had_links = output.exit_status, output.modes, output.has_links
         if output.ended:
             self._control.run()
@@ -104,8 +109,12 @@ class Pane(Window):
         styled = styled or output.draws_lines or status is not None
         screen = self._camera.screen(styled, modes)
         if styled and had_links:
-            screen = self._links().with_links(screen)
-        if status is None and screen != self.screen:
+            from tuilab.terminal.links import LinkFinder
+
+            self._link_finder = self._link_finder or LinkFinder(output, self._size)
+            screen = self._link_finder.with_links(screen)
+        is_new = screen != self.screen
+        if status is None and is_new:
             # A program that draws frames may stall in one, and then the last whole screen is needed.
             if worth_keeping and not output.uses_frames and not worth_keeping(screen):
                 return False
@@ -115,17 +124,11 @@ class Pane(Window):
                 return self.refresh()
             # The copy of the output trails the screen, and so do the modes and links that are read from it.
             if again and (output.modes, output.has_links) != (modes, had_links):
-                return self._capture(styled, worth_keeping, again=False)
-        if screen != self.screen:
+                return self._capture(output.catch_up(), styled, worth_keeping, again=False)
+        if is_new:
             self.screen = screen
         self._whole_at, self._styled, self.exit_status = before, styled, status
         return True
-
-    def _links(self) -> "LinkFinder":
-        from tuilab.terminal.links import LinkFinder
-
-        self._link_finder = self._link_finder or LinkFinder(self.output, self._size)
-        return self._link_finder
 
     def _no_frame_since(self, before: int) -> bool:
         """Whether the capture just taken is sure to lie outside any synchronized frame.

@@ -166,7 +166,7 @@ class Screen:
         return self.ansi, self.title, self.size, self.cursor, self.wraps, self.modes
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Screen) and self._identity() == other._identity()
+        return isinstance(other, Screen) and self.ansi == other.ansi and self._identity() == other._identity()
 
     def __hash__(self) -> int:
         return hash(self._identity())

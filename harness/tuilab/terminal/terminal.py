@@ -179,8 +179,10 @@ class Terminal:
                 time.sleep(gap)
             self._require_running(f"press {' '.join(keys[start:])}")
             batch = parsed[start : start + length]
-            self._note_typed("".join([key.text or ("\r" if key == Key("\r") else "\0") for key in batch]))
+            echoed = self._window.job.settings()["echo"]
             self._window.send_keys(batch)
+            typed = "".join([key.text or ("\r" if key == Key("\r") else "\0") for key in batch])
+            self._echoes.note(typed, echoed)
             self._on_input("press", keys[start : start + length])
 
     def type(self, text: str) -> None:
@@ -195,12 +197,9 @@ class Terminal:
         data = encoded(text, verb)
         self._require_running(verb)
         if data:
-            self._note_typed(text)
+            self._echoes.note(text, self._window.job.settings()["echo"])
             self._window.send_bytes(data, is_paste=verb == "paste")
         self._on_input(verb, (text,))
-
-    def _note_typed(self, text: str) -> None:
-        self._echoes.note(text, by_terminal=self._window.job.settings()["echo"])
 
     def click(
         self,
