@@ -6,11 +6,11 @@ from pathlib import Path
 from unittest import mock
 
 from playwright.sync_api import sync_playwright
+from scripts.prepare import find
 
 from bench.commands.books import make_book
 from bench.commands.scaling import Row
 from bench.commands.timing import seconds, tuilab
-from scripts.prepare import find
 from tuilab.report.site.pages import lone_replay
 from tuilab.results.events import Ended, EventLog
 from tuilab.results.privacy import Privacy

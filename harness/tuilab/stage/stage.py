@@ -203,7 +203,7 @@ class Stage:
 
     def screens(self) -> str:
         """Each pane of the program's tmux servers, in a frame."""
-        from tuilab.watching.server import Server
+        from tuilab.watching.server import WatchedServer
 
         named = [agent.seat.socket for agent in self._launched if agent.seat]
         seats = {agent.seat: agent for agent in self.agents}
@@ -211,7 +211,7 @@ class Stage:
         for socket in dict.fromkeys([*sorted(self._sockets.glob("*/*")), *named]):
             # A socket outlives its server.
             with suppress(TuilabError):
-                server = Server(str(socket))
+                server = WatchedServer(str(socket))
                 targets = {pane.id: pane.target for pane in server.panes()}
                 for pane, screen in server.screens(list(targets)).items():
                     title = f"pane {targets[pane]}"

@@ -20,9 +20,9 @@ class Seat:
 
     def screen(self) -> Screen | None:
         # Loaded late, since `tuilab with` mostly needs no libtmux.
-        from tuilab.watching.server import Server
+        from tuilab.watching.server import WatchedServer
 
-        return Server(str(self.socket)).screens([self.pane]).get(self.pane)
+        return WatchedServer(str(self.socket)).screens([self.pane]).get(self.pane)
 
 
 @dataclass(frozen=True)

@@ -120,6 +120,3 @@ class WatchedServer:
 def _parsed(row: str) -> Pane:
     pane, server_pid, pid, dead, last_output, target = row.split(" ", 5)
     return Pane(pane, int(server_pid), int(pid or 0), dead == "1", int(last_output), target)
-
-
-Server = WatchedServer
