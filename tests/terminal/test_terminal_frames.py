@@ -1,5 +1,7 @@
 """A half-drawn synchronized frame is never seen."""
 
+import re
+
 import pytest
 from terminal_support import eventually
 
@@ -53,6 +55,25 @@ def test_no_look_at_an_animation_is_torn(start):
         terminal.press("x")
         look_until(f"{last} {last}")
     assert [words for words in seen if words and words != [words[0]] * 2] == []
+
+
+def test_a_frame_that_begins_during_a_capture_is_not_torn(start):
+    terminal = start("""
+        out("done 0.")
+        for number in range(1, 201):
+            key()
+            out("\\x1b[H\\x1b[2Kbusy")
+            until = time.perf_counter() + number % 40 * 1e-5
+            while time.perf_counter() < until:
+                pass
+            out(BEGIN + "\\x1b[Hhalf")
+            time.sleep(0.0005)
+            out(f"\\x1b[Hdone {number}." + END)
+        key()
+    """)
+    for number in range(201):
+        assert terminal.expect_text(re.compile(rf"half|done {number}\."))[0] != "half"
+        terminal.press("x")
 
 
 @pytest.mark.parametrize("attended", [True, False])
