@@ -65,13 +65,18 @@ class Logs:
         return [name for names in self.new_by_file().values() for name in names]
 
     def new_by_file(self) -> dict[Path, list[str]]:
-        """A file is most often one session of the agent."""
+        """A file is most often one session of the agent.
+
+        A log that rotates is given as its folder, and always, since its records may all have gone.
+        """
         found: dict[Path, list[str]] = {}
         for index, log in enumerate(self._logs):
             folder = self._work if log.files.startswith(IN_WORK) else self._home
             for path in _files(folder, log.files.removeprefix(IN_WORK).removeprefix("~/")):
                 if (index, path) not in self._sources:
                     self._sources[index, path] = self._source(log, path, partial(self._line_name, index))
+                if log.rotates:
+                    found.setdefault(path.parent, [])
                 for name in self._sources[index, path].new_records():
                     if name not in _UNREAD:
                         self._heard.add(index)

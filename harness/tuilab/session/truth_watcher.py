@@ -138,7 +138,7 @@ class TruthWatcher:
                 for truth in writers:
                     truth.on_record(sign) if len(writers) == 1 else truth.doubt_record()
             for watched in live:
-                if watched.truth.last.activity in ("answering", "calling", "ending"):
+                if names and watched.truth.last.activity in ("answering", "calling", "ending"):
                     watched.logs.add(file)
 
     def _sign_of(self, record: str) -> str:

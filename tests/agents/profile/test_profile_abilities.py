@@ -385,3 +385,4 @@ def test_the_files_of_a_log_that_rotates_are_one(load, tmp_path):
         (tmp_path / name).write_text('{"type": "turn"}\n')
     logs = load('records = [{ files = "[ab]/*", type = ["type"], rotates = true }]').records(tmp_path)
     assert logs.new_by_file() == {tmp_path / "a": ["turn", "turn"], tmp_path / "b": ["turn"]}
+    assert logs.new_by_file() == {tmp_path / "a": [], tmp_path / "b": []}
