@@ -184,8 +184,15 @@ class Stage(_Table):
 
 
 class Labels(_Table):
-    approve: str
-    reject: str
+    approve: str = ""
+    reject: str = ""
+    approve_key: str = ""
+    reject_key: str = ""
+    """For a dialog that has no such option, as a form may not."""
+
+    def __post_init__(self) -> None:
+        if bool(self.approve) == bool(self.approve_key) or bool(self.reject) == bool(self.reject_key):
+            raise ValueError("give either `approve` or `approve_key`, and either `reject` or `reject_key`")
 
 
 class Dialogs(_Table):
