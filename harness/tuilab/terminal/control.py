@@ -54,14 +54,15 @@ class Control:
         self._lock = threading.Lock()
         self._interrupted = False
 
-    def run(self, commands: str = "display-message -p ''") -> list[bytes]:
+    def run(self, commands: str = "") -> list[bytes]:
         """Run commands that are joined by " ; ", with nothing in between them. Gives the output of each."""
         with self._lock:
             try:
                 if self._interrupted:
                     self._skip_old_replies()
                 self._interrupted = True
-                replies = self._exchange(commands)
+                # An empty line would detach the client.
+                replies = self._exchange(commands or "display-message -p ''")
                 self._interrupted = False
             except TimeoutError:
                 self._connection.settimeout(SECOND_CHANCE)
