@@ -184,4 +184,12 @@ def test_a_profile_with_no_rules_opens_and_gets_rules_on_which_a_fact_runs(proje
         me.send(keys).see(text)
         time.sleep(4)
     assert re.search(r"read (\d+) of this session's \1 frames right", me.send(LEAVE).end())
-    assert "1 holds" in person("run", "104::enter", "--agent", "new@1.9.0").end()
+    case = """
+        @fact.case
+        def approved(lab):
+            tui = lab.reach("running").tui
+            tui.press("Escape")
+            tui.expect_state("idle")
+    """
+    project.scenario(case, agent="new")
+    assert "1 holds" in project.tuilab("run", "900", "--agent", "new@1.9.0")
