@@ -124,9 +124,10 @@ class SafeVerbs:
         approval = self._await_reading(
             lambda now: now.state == "dialog" and now.kind in adapter.approval_kinds, "an approval"
         )
+        key = "" if approve else adapter.profile.dialogs.reject_key
         if own := adapter.profile.dialogs.by_kind.get(approval.kind):
-            label = own.approve if approve else own.reject
-        if not approve and (key := adapter.profile.dialogs.reject_key):
+            label, key = (own.approve, own.approve_key) if approve else (own.reject, own.reject_key or key)
+        if key:
             self._keyboard.guard()
             self._answer(self._lookout.dialog(self._lookout.look()), key)
         else:
@@ -153,13 +154,16 @@ class SafeVerbs:
 
     def _reach_option(self, label: str) -> tuple[object, str]:
         """Gives the dialog, and the key that now picks the option."""
-        for _ in range(_MOST_OPTIONS):
+        for moves in range(_MOST_OPTIONS):
             # An agent that does not mark its frames can be caught with its dialog half drawn.
             if not (start := self._terminal.watch(self._with_options, self._terminal.timeout)):
                 break
             if not (move := dialogs.move_toward(label, start, *self._adapter.option_keys)):
                 break
             if move.answers:
+                # A form may ignore Enter for a moment after its selection has moved.
+                if moves:
+                    self._keyboard.guard(move.key)
                 return self._lookout.dialog(start), move.key
             self._keyboard.press([move.key])
             self._await_move(start)
