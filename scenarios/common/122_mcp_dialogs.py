@@ -5,7 +5,8 @@ fact = Fact(
     "An MCP tool asks for approval before it is called, and may then open a form of its own",
     method="""
     The server was tuilab's scripted one, reached over HTTP. Its `form` tool asks for one line of text.
-    opencode was set to ask about the server's tools; the others ask by default.
+    opencode and Cline were set to ask about the server's tools, and in pi an extension asks. The others ask
+    by default.
     """,
     mechanism="""
     Neither dialog looks like a command approval, and the form opens while the tool runs. A driver that

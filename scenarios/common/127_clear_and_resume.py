@@ -10,7 +10,8 @@ fact = Fact(
     method="""
     After one turn the conversation was cleared with the agent's slash command, or the terminal was closed
     and the agent started again with its flags to resume the last session. One more turn followed.
-    opencode keeps all sessions in one database.
+    opencode keeps all sessions in one database. Mistral Vibe begins a new file with each turn, so its
+    session's folder counts as the file.
     """,
     mechanism="""
     A driver that follows the file which it found at the start sees nothing of the turns after a clear, and
