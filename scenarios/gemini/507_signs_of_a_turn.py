@@ -71,8 +71,8 @@ def focus(lab: Lab) -> None:
         tui.press("Tab")
         tui.expect_text("Shift+Tab to unfocus")
         tui.expect_gone(SPINNER)
-        # A long silence takes the spinner away too.
-        tui.expect_no_text("Shell awaiting input", during=0)
+        # Five silent seconds put this in the spinner's place. It goes a frame after the focus has moved.
+        tui.expect_gone("Shell awaiting input")
         tui.expect_still("busy")
         tui.expect_title("Working")
         tui.save_screen("running-focused", state="busy")
