@@ -24,6 +24,7 @@ jobs:
           PATH="$PWD/.venv/bin:$PATH" tuilab run --shard ${{ matrix.shard }}/${{ strategy.job-total }}
           --agent codex@latest --agent claude@latest --agent opencode@latest --agent gemini@latest
           --agent copilot@latest --agent kimi@latest --agent qwen@latest
+          --agent cline@latest --agent pi@latest --agent vibe@latest
           --out "$RUNNER_TEMP/run" --junit "$RUNNER_TEMP/run/junit.xml" --summary "$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v6
