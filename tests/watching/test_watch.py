@@ -191,6 +191,7 @@ def test_no_server_is_an_error_and_none_is_started(tmp_path):
         ("node /usr/lib/node_modules/@anthropic-ai/claude-code/cli.js", "claude"),
         ("node --max-old-space-size=8000 -r hook.js /usr/bin/gemini", "gemini"),
         ("/bin/sh /home/me/bin/codex", "codex"),
+        ("/venv/lib/python3.12/site-packages/vibe/_bin/vibe-rs", "vibe"),
         ("man claude", None),
         ("vim codex.py", None),
         ("bash -lc claude", None),

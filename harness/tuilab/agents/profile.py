@@ -232,6 +232,8 @@ class Profile(RuleFile, msgspec.Struct, forbid_unknown_fields=True, kw_only=True
     protocol: str = ""
     package: str = ""
     binary: str = ""
+    runs_as: list[str] = []
+    """The programs with which the launched one replaces itself."""
     unpack: list[str] = []
     """Arguments that make the program fill `{{unpacked}}` and exit."""
     release: str = ""

@@ -34,6 +34,7 @@ class Agent(NamedTuple):
         programs = {
             _stem(_program(profile.command)) if profile.command else profile.name,
             profile.title.lower(),
+            *map(_stem, profile.runs_as),
         }
         return cls(profile.name, path, frozenset(programs - {""}), profile.package)
 
