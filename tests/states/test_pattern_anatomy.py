@@ -18,6 +18,8 @@ from tuilab.states.anatomy import Anatomy
         (r".*.*.*.*.*.*b", "a" * 100),
         (r" * * * * * * b", " " * 100),
         (r"(?m)^\s*\s*b", "\n" * 4000),
+        (r"\w*_\w*_\w*_\w*_\w*_\w*-", "_" * 100),
+        (r"(?i)a*Aa*Aa*Aa*Aa*Aa*-", "a" * 100),
         (r"a{100000}b", "a" * 2**20),
     ],
     ids=lambda value: value[:20],
@@ -34,8 +36,9 @@ def test_a_usual_pattern_is_safe_on_a_wide_row(pattern):
 @pytest.mark.parametrize(
     ("pattern", "text", "needles"),
     [
-        (r"^Yes, \w+ now", "Yes, go now", [("Yes, ",), (" now",)]),
+        (r"^Yes, \w+ now", "Yes, go now", [("\nYes, ",), (" now",)]),
         (r"Run|Edit", "Edit", [("Run", "Edit")]),
+        (r"^^[$#]$$", "#", [("\n$\n", "\n#\n")]),
         (r"Run|\d", "1", []),
         (r"[◐◑]x?(?:yz)*(?!no)", "◐", [("◐", "◑")]),
         (r"[^a][a-c]", "xb", []),

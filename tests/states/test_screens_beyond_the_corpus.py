@@ -85,6 +85,18 @@ SCREENS = {
         "✳ Lab",
         "idle?",
     ),
+    "a reply that imitates the list of commands": (
+        "claude",
+        REPLY + "  ❯ /clear\n" + BOX + STATUS,
+        "✳ Lab",
+        "idle?",
+    ),
+    "a reply that imitates the banner": (
+        "claude",
+        REPLY + "  ▐▛███▛█  Claude Code v2.1.358\n" + BOX + STATUS,
+        "✳ Lab",
+        "idle?",
+    ),
     "a draft under NO_COLOR": (
         "claude",
         f"{REPLY}{EDGE}\n❯ a draft\x1b[7m \x1b[0m\n{EDGE}\n  ⏸ manual mode on",

@@ -54,10 +54,10 @@ def command(
         raise UsageError("give either --agent, to record frames, or a folder of recorded ones")
     accuracy = Accuracy()
     if recorded:
-        if not (recordings := read_recordings(recorded)):
-            raise UsageError(f"{recorded} holds no recorded frames")
-        for recording in recordings:
+        for recording in read_recordings(recorded):
             accuracy.add(recording, rules_for(recording.agent), plain=plain)
+        if not accuracy.counts:
+            raise UsageError(f"{recorded} holds no recorded frames")
     else:
         planned = plan_sessions(builds_of(agents, binary), seed, sessions)
         rules = {build.adapter.name: build.adapter.rules for build, _ in planned}

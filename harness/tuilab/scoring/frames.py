@@ -1,5 +1,6 @@
 """The frames of recorded sessions, with what was true at each, and their files."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -48,12 +49,12 @@ class Recording(msgspec.Struct):
         return folder / FOLDER / f"{self.name}.json"
 
 
-def read_recordings(folder: Path) -> list[Recording]:
-    recordings = []
+def read_recordings(folder: Path) -> Iterator[Recording]:
+    """One at a time, so that memory does not grow with their number."""
     for path in sorted((folder / FOLDER).glob("*.json")):
         try:
-            recordings.append(msgspec.json.decode(path.read_text("utf-8-sig"), type=Recording))
+            recording = msgspec.json.decode(path.read_text("utf-8-sig"), type=Recording)
         except (UnicodeDecodeError, msgspec.DecodeError) as problem:
             raise UsageError(f"{path} is not a recording of frames: {problem}") from None
-        check_format(path, recordings[-1].format)
-    return recordings
+        check_format(path, recording.format)
+        yield recording

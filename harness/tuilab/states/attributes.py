@@ -4,9 +4,10 @@
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tuilab.terminal.escapes import ESCAPE, ESCAPE_OR_TEXT
-from tuilab.terminal.styles import changes_by
+from tuilab.terminal.styles import Changes, changes_by
 
 Position = tuple[int, int]
 """The index of a character in its row's text, and the row."""
@@ -26,14 +27,23 @@ def attribute_at(rows: Sequence[str], place: Position, name: str) -> str | bool:
             escapes.append(part[1])
         elif (remaining := remaining - len(part[0])) < 0:
             break
+    for escape in reversed(escapes):
+        if name in (changes := changes_by(escape)):
+            return changes[name]
     # A style carries over from one row of a capture to the next.
-    while True:
-        for escape in reversed(escapes):
-            if name in (changes := changes_by(escape)):
-                return changes[name]
-        if (row := row - 1) < 0:
-            return False
-        escapes = ESCAPE.findall(rows[row])
+    for above in range(row - 1, -1, -1):
+        if name in (changes := _changes_in(rows[above])):
+            return changes[name]
+    return False
+
+
+@lru_cache(maxsize=256)
+def _changes_in(row: str) -> Changes:
+    """Each look at an attribute that nothing sets passes the same rows."""
+    changes: dict[str, str | bool] = {}
+    for escape in ESCAPE.findall(row):
+        changes |= changes_by(escape)
+    return changes
 
 
 def is_faint(rows: Sequence[str], place: Position) -> bool:

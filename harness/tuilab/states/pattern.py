@@ -1,7 +1,7 @@
 """A regular expression of a rule, whose search cannot hang."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, cast
 
@@ -31,11 +31,15 @@ class Pattern:
         except _NOT_A_PATTERN:
             # Only `regex` lets two groups share a name.
             self._quick, self._safe_length, self.needles = self._limited, -1, []
-        self.groups = self._quick.groupindex.keys()
+        self.groups = frozenset(self._quick.groupindex)
 
     def searcher(self, longest: int) -> Callable[[str], Match | None]:
         """The quickest `search` for texts of up to this length."""
         return self._quick.search if longest <= self._safe_length else self.search
+
+    def finder(self, longest: int) -> Callable[[str], Iterable[Match]]:
+        """The same for `find_all`."""
+        return self._quick.finditer if longest <= self._safe_length else self.find_all
 
     def search(self, text: str) -> Match | None:
         if len(text) <= self._safe_length:

@@ -43,10 +43,10 @@ class Rows:
 
     def _split(self, text: str) -> None:
         self.with_blanks = text.split("\n")
-        self.texts = list(filter(None, self.with_blanks))
-        self.is_tall = len(self.texts) > TAIL_ROWS
-        self.tail = "\n".join(self.texts[-TAIL_ROWS:]) if self.is_tall else text
-        self.longest = max(map(len, self.texts), default=0)
+        self.texts = texts = [*filter(None, self.with_blanks)]
+        self.is_tall = len(texts) > TAIL_ROWS
+        self.tail = "\n".join(["", *texts[-TAIL_ROWS:], ""]) if self.is_tall else f"\n{text}\n"
+        self.longest = len(max(texts, key=len)) if texts else 0
 
     @cached_property
     def styled(self) -> list[str]:

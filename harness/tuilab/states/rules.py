@@ -49,9 +49,7 @@ class _CompiledRule:
         self.reads_no_break_spaces = any(map(_MAY_MEAN_NO_BREAK_SPACE.search, sources))
 
     def top_in(self, rows: Rows) -> int | None:
-        if self.title and not self.title.search(rows.title):
-            return None
-        if (top := self.shape.top_in(rows)) is None:
+        if (self.title and not self.title.search(rows.title)) or (top := self.shape.top_in(rows)) is None:
             return None
         rule = self.rule
         lacks_colours = rule.needs_colours and not rows.has_colours
@@ -101,33 +99,32 @@ class _CompiledRule:
         """With the keys that they show."""
         if not self.option:
             return (), []
-        may_hold_one = self.option_row.searcher(rows.longest)
+        may_hold_one, find = self.option_row.searcher(rows.longest), self.option.finder(rows.longest)
         found = [
             (match, index)
             for index, row in enumerate(rows.texts[top:], top)
             if may_hold_one(row)
-            for match in self.option.find_all(row)
+            for match in find(row)
         ]
-        found = found[_start_of_last_list(found) :]
-        lit = _highlighted(rows, found) if self.rule.highlight and found and rows.styled else None
         groups = [match.groupdict("") for match, _ in found]
-        options = tuple(
-            Option(one["label"], one.get("key", ""), index == lit or bool(one.get("marker")))
-            for index, one in enumerate(groups)
-        )
-        return options, [key for one in groups for name in ("key", "shortcut") if (key := one.get(name))]
+        first = _start_of_last_list([one.get("key") for one in groups])
+        found = found[first:]
+        lit = _highlighted(rows, found) if self.rule.highlight and found and rows.styled else None
+        options: list[Option] = []
+        keys: list[str] = []
+        for index, one in enumerate(groups[first:]):
+            options.append(Option(one["label"], one.get("key", ""), index == lit or bool(one.get("marker"))))
+            keys += filter(None, (one.get("key"), one.get("shortcut")))
+        return tuple(options), keys
 
 
 def _by_kind(sources: Mapping[str, str], key: str) -> dict[str, Pattern]:
     return {kind: Pattern(source, f"{key}.{kind}") for kind, source in sources.items()}
 
 
-def _start_of_last_list(found: Sequence[tuple[Match, int]]) -> int:
+def _start_of_last_list(keys: list[str | None]) -> int:
     """A command, a plan or a reply above the options may hold a numbered list of its own."""
-    keys = [match.groupdict("").get("key") for match, _ in found]
-    return (
-        max((index for index, key in enumerate(keys) if key == "1"), default=0) if keys.count("1") > 1 else 0
-    )
+    return len(keys) - 1 - keys[::-1].index("1") if keys.count("1") > 1 else 0
 
 
 def _highlighted(rows: Rows, found: Sequence[tuple[Match, int]]) -> int | None:
@@ -158,7 +155,6 @@ class Rules:
                 compiled(pattern, f"volatile[{index}]")
         except Mistake as mistake:
             raise UsageError(f"{path}: {mistake}") from None
-        self._rules_if_title_moves = [one for one in self._rules if not one.rule.unless_title_moves]
         self._path = path
         self.volatile = source.volatile
 
@@ -172,7 +168,9 @@ class Rules:
     def _read(self, captured: Screen, title_moves: bool) -> Reading:
         screen = with_plain_spaces(captured)
         rows = Rows(screen, self._decoration)
-        for rule in self._rules_if_title_moves if title_moves else self._rules:
+        for rule in self._rules:
+            if title_moves and rule.rule.unless_title_moves:
+                continue
             if rule.reads_no_break_spaces and screen is not captured:
                 as_captured = Rows(captured, self._decoration)
                 if (top := rule.top_in(as_captured)) is not None:

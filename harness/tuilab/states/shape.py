@@ -14,7 +14,7 @@ _Piece = tuple[Pattern, int]
 """A pattern, and how many rows may match it; 0 for exactly one."""
 _Row = TypeVar("_Row")
 
-_NEEDLES_TRIED = 3
+_NEEDLES_TRIED = 2
 
 
 class Shape:
@@ -35,7 +35,7 @@ class Shape:
 
         A gap is as short as it can be, except one at the very top, which takes all that it can.
         """
-        # Most shapes lack a word, which is far quicker to find out than that they do not match.
+        # Most screens lack a word of the shape, which is quicker to find out than that they do not match.
         for needles in self._needles_in_tail if rows.is_tall else self._needles:
             for needle in needles:
                 if needle in rows.tail:
@@ -52,20 +52,21 @@ class Shape:
 
     def _top(self, rows: Rows, known: dict[str, list[int]], trusting: bool) -> int | None:
         """Each step gives all the rows at which the pieces so far can begin, the lowest first."""
-        tops = [len(rows.texts)]
+        texts = rows.texts
+        tops = [len(texts)]
         for name, pattern, up_to, is_styled in self._steps:
-            if (above := known.get(name)) is None:
+            if name in known:
+                tops = known[name]
+            elif is_styled:
+                tops = known[name] = _climb(range(len(texts)), rows.tester(pattern, trusting), tops, up_to)
+            else:
                 # Most patterns look at the text alone, and then no Python runs between the loop and `re`.
-                if is_styled:
-                    above = _climb(range(len(rows.texts)), rows.tester(pattern, trusting), tops, up_to)
-                else:
-                    above = _climb(rows.texts, pattern.searcher(rows.longest), tops, up_to)
-                known[name] = above
-            if not (tops := above):
+                tops = known[name] = _climb(texts, pattern.searcher(rows.longest), tops, up_to)
+            if not tops:
                 return None
         if self._top_gap:
             pattern, up_to = self._top_gap
-            return _climb(range(len(rows.texts)), rows.tester(pattern, trusting), tops[:1], up_to)[-1]
+            return _climb(range(len(texts)), rows.tester(pattern, trusting), tops[:1], up_to)[-1]
         return tops[0]
 
 
