@@ -115,6 +115,18 @@ SCREENS = {
         "",
         "busy?",
     ),
+    "a silent command, for a screen reader": (
+        "gemini",
+        "! Shell awaiting input (Tab to focus)\nShift+Tab to accept edits\n>  Type your message\n",
+        "Gemini CLI (work)",
+        "busy",
+    ),
+    "some other notice under a still title, for a screen reader": (
+        "gemini",
+        "! Something new\nShift+Tab to accept edits\n>  Type your message\n",
+        "Gemini CLI (work)",
+        "idle?",
+    ),
     "an edge that a resize left": ("gemini", GEMINI_BOX + " ~/src\n" + "▀" * 50 + "\n ~/src\n", "", "idle"),
     "options above the box": (
         "gemini",
