@@ -12,7 +12,7 @@ import msgspec
 from tuilab.files import write_files
 from tuilab.results.store import FORMAT
 from tuilab.scoring.corpus import read_corpus
-from tuilab.scoring.frames import Frame, Recording
+from tuilab.scoring.frames import LabelledFrame, Recording
 from tuilab.scoring.variations import Choice, Variation
 
 COUNTS = (10_000, 100_000)
@@ -24,7 +24,9 @@ DETECTOR = f"{sys.executable} -uSc 'import sys\nfor _ in sys.stdin: print(\"idle
 def write_recordings(folder: Path, count: int) -> None:
     """Made of the committed screens."""
     frames = cycle(
-        Frame(one.capture(ansi=True).decode(), one.label.title, "", [one.label.state], kind=one.label.kind)
+        LabelledFrame(
+            one.capture(ansi=True).decode(), one.label.title, "", [one.label.state], kind=one.label.kind
+        )
         for one in read_corpus(agents=[AGENT])
     )
     for seed in range(count // FRAMES_IN_A_SESSION):

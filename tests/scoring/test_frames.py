@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from tuilab import Screen
 from tuilab.agents.registry import adapter_for, built_in_agents
 from tuilab.cli import main
-from tuilab.scoring.frames import Frame, Recording
+from tuilab.scoring.frames import LabelledFrame, Recording
 from tuilab.scoring.hostile import hostile_text
 from tuilab.scoring.variations import Choice, Variation, pairwise, variations
 
@@ -48,7 +48,7 @@ def judged(folder, *frames, stopped=""):
 
 
 def frame(text, *states, **more):
-    return Frame(text, "work", "a scene", list(states), **more)
+    return LabelledFrame(text, "work", "a scene", list(states), **more)
 
 
 @pytest.mark.parametrize(

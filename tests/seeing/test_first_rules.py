@@ -5,7 +5,7 @@ import pytest
 from tuilab.agents.registry import adapter_for
 from tuilab.errors import TuilabError, UsageError
 from tuilab.seeing.first_rules import write_first_rules
-from tuilab.seeing.labelling import Label, Labelled
+from tuilab.seeing.labelling import Labelled, TrueState
 from tuilab.terminal.screen import Screen
 
 PROFILE = 'command = ["mine"]\nprotocol = "chat"'
@@ -14,7 +14,7 @@ APPROVAL = "Run {}?\n› 1. Yes\n  2. No\nesc to close"
 
 
 def frames(state, *screens, kind=""):
-    return [Labelled(Screen(text), Label(state, kind)) for text in screens]
+    return [Labelled(Screen(text), TrueState(state, kind)) for text in screens]
 
 
 IDLE = frames("idle", "Welcome\n" + BOX.format(""), "> hold 3\n• Done.\n" + BOX.format("run"))

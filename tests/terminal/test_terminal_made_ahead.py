@@ -52,7 +52,7 @@ def test_one_that_no_longer_fits_is_thrown_away(kind, spare, monkeypatch, reques
         before, expected = os.umask(0o057), "0057"
         request.addfinalizer(lambda: os.umask(before))
     elif change == "killed":
-        helpers = psutil.Process(opener()._spare._opened.enclosure._launch.pid).children(recursive=True)
+        helpers = psutil.Process(opener()._spare._opened.enclosure._launcher.pid).children(recursive=True)
         for helper in reversed(helpers):
             with suppress(psutil.NoSuchProcess):
                 helper.kill()

@@ -36,7 +36,7 @@ def command(
     """
     import json
 
-    from tuilab.cli.progress import Progress
+    from tuilab.cli.progress import Ticker
     from tuilab.report import console
     from tuilab.report.markdown import printable
     from tuilab.runner.audit import Audit
@@ -46,7 +46,7 @@ def command(
 
     planner = Planner(catalog := Catalog(), agents, binary, terminals=terminals)
     measurements = planner.plan(catalog.select(facts), catalog.named(facts))
-    with Progress(err=as_json) as progress:
+    with Ticker(err=as_json) as progress:
         for note in planner.notes:
             progress.say(note)
         pool, breaks = Pool(jobs, progress.running), [only] if only else _CONTROLS

@@ -44,14 +44,14 @@ def command(
     import json
     import shlex
 
-    from tuilab.cli.progress import Progress
+    from tuilab.cli.progress import Ticker
     from tuilab.report import change_list
     from tuilab.report.changes import changes
     from tuilab.report.markdown import printable
     from tuilab.runner.bisect import bisect
     from tuilab.runner.pool import Pool
 
-    with Progress(err=as_json) as progress:
+    with Ticker(err=as_json) as progress:
         pool = Pool(jobs, progress.running)
         found = bisect(
             fact, agent, (first, last), pool, trials, lambda line: progress.say(printable(line)), terminal

@@ -44,7 +44,7 @@ def command(
     """
     import json
 
-    from tuilab.cli.progress import Progress, echo
+    from tuilab.cli.progress import Ticker, echo
     from tuilab.report import change_list, console
     from tuilab.report.changes import changes
     from tuilab.results.compare import differences
@@ -55,7 +55,7 @@ def command(
     catalog = Catalog()
     sides = open_sides(catalog, a, b, facts, terminal)
     for side in (side for side in sides if side.missing):
-        with Progress(len(side.missing), err=True) as progress:
+        with Ticker(len(side.missing), err=True) as progress:
             progress.say(f"{side.name} lacks accepted results, so they are measured now")
             side.measure_missing(catalog, Pool(jobs, progress.running), progress.result)
     pairing = pair_up(*sides)

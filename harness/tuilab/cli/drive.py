@@ -43,7 +43,7 @@ def command(
     import msgspec
 
     from tuilab.agents.build import named_build
-    from tuilab.cli.progress import Progress
+    from tuilab.cli.progress import Ticker
     from tuilab.drive import summary
     from tuilab.drive.driver import Driver
     from tuilab.drive.findings import TrialResult
@@ -57,7 +57,7 @@ def command(
     if binary and len(agents) > 1:
         raise UsageError("--bin is a build of one agent; name it with one --agent")
     builds = [named_build(agent, binary) for agent in dict.fromkeys(agents)]
-    with Progress(err=as_json) as progress:
+    with Ticker(err=as_json) as progress:
         for build in builds:
             if build.needs_install:
                 progress.say(f"installing {build}")

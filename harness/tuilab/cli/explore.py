@@ -52,7 +52,7 @@ def command(
     import json
 
     from tuilab.agents.registry import split_agent
-    from tuilab.cli.progress import Progress
+    from tuilab.cli.progress import Ticker
     from tuilab.errors import UsageError
     from tuilab.explore.explorer import Explorer
     from tuilab.explore.write_up import PAGE, ending, move_title, route_title, write_up
@@ -77,7 +77,7 @@ def command(
     catalog = Catalog()
     build = Planner(catalog, [agent], binary).only_build()
 
-    with Progress(err=as_json) as progress, run_folder(catalog.root, out, None) as store:
+    with Ticker(err=as_json) as progress, run_folder(catalog.root, out, None) as store:
         store.make_sure_of_room([store.root / PAGE])
 
         def measure(attempts: Sequence[Measurement]) -> list[Result]:

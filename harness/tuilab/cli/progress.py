@@ -16,7 +16,7 @@ def echo(text: str, colour: str | None = None, *, err: bool = False) -> None:
     click.secho(text, fg=None if os.environ.get("NO_COLOR") else colour, err=err)
 
 
-class Progress:
+class Ticker:
     def __init__(self, total: int | None = None, *, err: bool = False) -> None:
         self._total, self._err = total, err
         self._done = 0
@@ -24,7 +24,7 @@ class Progress:
         self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._announced: set[str] = set()
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> "Ticker":
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -64,7 +64,7 @@ def command(
     Example:
       tuilab run 037::cancel --agent codex@0.164.0
     """
-    from tuilab.cli.progress import Progress
+    from tuilab.cli.progress import Ticker
     from tuilab.errors import UsageError
     from tuilab.report import ci, console
     from tuilab.report.document import file_name
@@ -89,7 +89,7 @@ def command(
         require_a_terminal("--pause")
         pool, measurements = InThisProcess, [replace(one, at_failure=hand_over) for one in measurements]
     with (
-        Progress(len(measurements), err=as_json) as progress,
+        Ticker(len(measurements), err=as_json) as progress,
         run_folder(catalog.root, out, plan_digest(measurements, trials)) as store,
     ):
         # At once, so that after a run that breaks off `accept` does not take the one before.

@@ -7,7 +7,7 @@ from tuilab.states.reading import Reading
 from tuilab.states.rules import stable_rows
 
 
-class Move(NamedTuple):
+class Approach(NamedTuple):
     key: str
     answers: bool
     """It picks the option. Otherwise it only moves the selection."""
@@ -22,7 +22,7 @@ def identity(reading: Reading, volatile: Sequence[str]) -> object:
     return reading.kind, stable_rows("\n".join(fixed_rows), volatile)
 
 
-def move_toward(label: str, reading: Reading, previous: str, following: str) -> Move | None:
+def move_toward(label: str, reading: Reading, previous: str, following: str) -> Approach | None:
     """None if the dialog has no such option, or several."""
     options = reading.options
     wanted = [option for option in options if option.label.lower() == label.lower()] or [
@@ -31,7 +31,7 @@ def move_toward(label: str, reading: Reading, previous: str, following: str) -> 
     if len(wanted) > 1 or not options or (not wanted and len(options) > 1):
         return None
     if wanted and (wanted[0].key or wanted[0].selected):
-        return Move(wanted[0].key or "Enter", answers=True)
+        return Approach(wanted[0].key or "Enter", answers=True)
     # A small pane may show the selected option alone, so one that is not in sight is further on.
     passed = wanted and any(option.selected for option in options[options.index(wanted[0]) :])
-    return Move(previous if passed else following, answers=False)
+    return Approach(previous if passed else following, answers=False)

@@ -26,11 +26,11 @@ class Event(msgspec.Struct, kw_only=True, omit_defaults=True, tag_field="event",
 E = TypeVar("E", bound=Event)
 
 
-class Boundary(Event):
+class Checkpoint(Event):
     """Claims about records, hooks and requests count from the last of these."""
 
 
-class StepBegan(Boundary):
+class StepBegan(Checkpoint):
     name: str
     table: str = ""
     known_fault: str = ""
@@ -39,7 +39,7 @@ class StepBegan(Boundary):
     labels = ("name", "table", "known_fault")
 
 
-class StepEnded(Boundary):
+class StepEnded(Checkpoint):
     state: str = "unknown"
     kind: str = ""
     exit_status: int | None = None
@@ -47,7 +47,7 @@ class StepEnded(Boundary):
     leeway: Leeway = Leeway()
 
 
-class SetUp(Boundary):
+class SetUp(Checkpoint):
     """A launch outside any step has ended."""
 
 
@@ -219,7 +219,7 @@ class EventLog:
             event.t = round(time.monotonic() - self.started, 4)
             self._events.append(event)
             self._counts[type(event)] += 1
-            if isinstance(event, Boundary):
+            if isinstance(event, Checkpoint):
                 self._boundary = len(self._events)
             for listener in self._listeners:
                 listener(event)
@@ -239,7 +239,7 @@ class EventLog:
         return self._counts[kind]
 
     def recent(self, kind: type[E]) -> list[E]:
-        """Those since the last `Boundary`."""
+        """Those since the last `Checkpoint`."""
         return [event for event in self._events[self._boundary :] if isinstance(event, kind)]
 
     def unclaimed_records(self) -> list[str]:

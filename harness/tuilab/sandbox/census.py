@@ -8,24 +8,24 @@ import psutil
 
 from tuilab.sandbox.inside import procfs
 from tuilab.sandbox.inside.marked import UNREADABLE
-from tuilab.sandbox.launch import Launch, Level
+from tuilab.sandbox.launch import Launcher, Level
 
 ON_MACOS = sys.platform == "darwin"
 
 
 class Census:
-    def __init__(self, launch: Launch) -> None:
-        self._launch = launch
+    def __init__(self, launcher: Launcher) -> None:
+        self._launcher = launcher
         self._last_working: str | None = None
-        self._reaper = launch.pid
-        if launch.level is Level.NAMESPACES:
-            self._reaper = next(iter(procfs.children(launch.pid)), launch.pid)
+        self._reaper = launcher.pid
+        if launcher.level is Level.NAMESPACES:
+            self._reaper = next(iter(procfs.children(launcher.pid)), launcher.pid)
         self._helpers: set[psutil.Process] = set()
         self._parents_of_helpers: set[psutil.Process] = set()
 
     def find(self, inner_pid: int) -> psutil.Process | None:
         """The process that has this number inside the sandbox, where a namespace numbers them anew."""
-        renumbered = self._launch.level is Level.NAMESPACES
+        renumbered = self._launcher.level is Level.NAMESPACES
         for pid in self._parents() if renumbered else [inner_pid]:
             if not renumbered or _innermost_pid(pid) == inner_pid:
                 with suppress(*UNREADABLE):
@@ -68,13 +68,13 @@ class Census:
     def _proc_folders(self) -> list[str]:
         """The namespace's own /proc lists its processes at once, where the walk asks each thread."""
         inner = f"{self._reaper}/root/proc"
-        names = procfs.entries(inner) if self._reaper != self._launch.pid else []
+        names = procfs.entries(inner) if self._reaper != self._launcher.pid else []
         return [f"{inner}/{name}" for name in names if name.isdigit()] or list(map(str, self._parents()))
 
     def _parents(self) -> dict[int, int]:
         parents: dict[int, int] = {}
-        if self._launch.level is Level.PORTABLE:
-            for process in self._launch.marked.find():
+        if self._launcher.level is Level.PORTABLE:
+            for process in self._launcher.marked.find():
                 with suppress(*UNREADABLE):
                     parents[process.pid] = process.ppid()
             return parents

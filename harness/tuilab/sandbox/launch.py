@@ -36,7 +36,7 @@ class Refused(TuilabError):
     """The launcher could not do what was asked. The message is the system's reason."""
 
 
-class Launch:
+class Launcher:
     """A folder, and the launcher that starts programs in it and ends them."""
 
     def __init__(self, level: Level, isolated: bool, offline: bool) -> None:
@@ -125,7 +125,7 @@ class Launch:
         self._unlock()
 
 
-_launches: weakref.WeakSet[Launch] = weakref.WeakSet()
+_launches: weakref.WeakSet[Launcher] = weakref.WeakSet()
 
 
 def _forget_launches() -> None:

@@ -6,7 +6,7 @@ import warnings
 from pathlib import Path
 
 from tuilab.errors import TuilabError, UsageError
-from tuilab.sandbox.launch import Launch, Level, LevelUnavailable
+from tuilab.sandbox.launch import Launcher, Level, LevelUnavailable
 
 SETTING = "TUILAB_CONTAINMENT"
 APPARMOR_SWITCH = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
@@ -39,14 +39,14 @@ def _candidates() -> tuple[Level, ...]:
 _proven: dict[tuple[tuple[Level, ...], bool, bool], Level] = {}
 
 
-def launch_at_best(isolated: bool, offline: bool) -> Launch:
+def launch_at_best(isolated: bool, offline: bool) -> Launcher:
     """Launching is the probe, so a machine where the best level works pays for no other."""
     candidates = _candidates()
     proven = _proven.get(key := (candidates, isolated, offline))
     reason = "/proc does not list a process's children"
     for level in [proven] if proven else candidates:
         try:
-            launch = Launch(level, isolated, offline)
+            launch = Launcher(level, isolated, offline)
         except LevelUnavailable as error:
             # A level that can work here is never given up quietly: that would open the network.
             if proven:

@@ -6,15 +6,15 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from tuilab.errors import TuilabError, UsageError
-from tuilab.sandbox.launch import Launch
+from tuilab.sandbox.launch import Launcher
 
 # A server that binds "localhost" may get either.
 LOOPBACKS = {socket.AF_INET: "127.0.0.1", socket.AF_INET6: "::1"}
 
 
 class Network:
-    def __init__(self, launch: Launch, separate: bool) -> None:
-        self._launch = launch
+    def __init__(self, launch: Launcher, separate: bool) -> None:
+        self._launcher = launch
         self._separate = separate
         self._listeners = ExitStack()
         self._forwarded: set[int] = set()
@@ -49,7 +49,7 @@ class Network:
     def _inner_socket(self, family: int) -> socket.socket:
         if not self._separate:
             return socket.socket(family)
-        _, (descriptor,) = self._launch.ask("socket", int(family))
+        _, (descriptor,) = self._launcher.ask("socket", int(family))
         return socket.socket(fileno=descriptor)
 
     def _start(self, connection: socket.socket, work: Callable[[], None]) -> None:

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from typing import Protocol, cast
 
 from tuilab.errors import UsageError
-from tuilab.sandbox.launch import Launch, Refused
+from tuilab.sandbox.launch import Launcher, Refused
 
 LONGEST_POLL = 86_400.0
 
@@ -26,13 +26,13 @@ class Process:
 
     def __init__(
         self,
-        launch: Launch,
+        launch: Launcher,
         words: list[str],
         request: tuple[object, ...],
         streams: tuple[Stream, Stream, Stream],
         terminal: Stream,
     ) -> None:
-        self._launch = launch
+        self._launcher = launch
         self.words = words
         self._status: int | None = None
         self._lock = threading.Lock()
@@ -75,7 +75,7 @@ class Process:
         """With `group`, its whole process group gets the signal. Nothing happens once it has exited."""
         if self.poll() is None:
             try:
-                self._launch.ask("signal", self.inner_pid, int(number), group)
+                self._launcher.ask("signal", self.inner_pid, int(number), group)
             except Refused as error:
                 if self.poll() is None:
                     raise UsageError(f"cannot send signal {number} to {self.words[0]}: {error}") from None

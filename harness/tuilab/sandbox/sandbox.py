@@ -39,19 +39,19 @@ class Sandbox:
         self._owner = os.getpid()
         self._before_close = ExitStack()
         self._after_close = ExitStack()
-        self._launch = launch_at_best(isolated, offline)
+        self._launcher = launch_at_best(isolated, offline)
         self.closed = False
         self.isolated = isolated
-        self.level = self._launch.level
-        self.root = self._launch.root
+        self.level = self._launcher.level
+        self.root = self._launcher.root
         self.home = self.root / "home"
         self.tmp = self.root / "tmp"
         self.work = self.home / "work"
         self.secrets = self.root / SECRETS
         self.environment = base_environment(self.root, self.home, self.tmp, isolated)
         self.default_cwd = self.work if isolated else None
-        self._view = View(self._launch, isolated)
-        self._network = Network(self._launch, self.level is Level.NAMESPACES and isolated and offline)
+        self._view = View(self._launcher, isolated)
+        self._network = Network(self._launcher, self.level is Level.NAMESPACES and isolated and offline)
         self._spawned: list[Process] = []
         self._last_named: dict[str, psutil.Process | None] = {}
         self.after_close(self._network.close)
@@ -95,7 +95,7 @@ class Sandbox:
         if not isinstance(command, Command):
             command = self.command(command, env=env, cwd=cwd)
         request = ("spawn", *command.encoded())
-        process = Process(self._launch, command.words, request, (stdin, stdout, stderr), terminal)
+        process = Process(self._launcher, command.words, request, (stdin, stdout, stderr), terminal)
         self._spawned.append(process)
         return process
 
@@ -103,7 +103,7 @@ class Sandbox:
         """Start `inside/supervisor.py` on a terminal, as a helper. It calls the socket at `address`."""
         self._require_open()
         process = Process(
-            self._launch, ["the supervisor"], ("supervise", address), (None, None, None), terminal
+            self._launcher, ["the supervisor"], ("supervise", address), (None, None, None), terminal
         )
         self._spawned.append(process)
         self.count_as_helper(process.inner_pid)
@@ -150,7 +150,7 @@ class Sandbox:
 
     @functools.cached_property
     def _census(self) -> Census:
-        return Census(self._launch)
+        return Census(self._launcher)
 
     def processes(self) -> list[psutil.Process]:
         """Everything alive that the programs started, themselves and their daemons included."""
@@ -205,14 +205,14 @@ class Sandbox:
         if self.closed or os.getpid() != self._owner:
             return
         with ExitStack() as steps:
-            steps.callback(self._launch.release)
+            steps.callback(self._launcher.release)
             steps.callback(self._after_close.close)
             steps.callback(self._end_processes)
             self._before_close.close()
 
     def _end_processes(self) -> None:
         self.closed = True
-        self._launch.end_processes()
+        self._launcher.end_processes()
         for process in self._spawned:
             process.note_the_end()
 

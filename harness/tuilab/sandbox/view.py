@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tuilab.errors import TuilabError
-from tuilab.sandbox.launch import Launch, Level, Refused
+from tuilab.sandbox.launch import Launcher, Level, Refused
 
 TMP = Path("/tmp")
 
@@ -11,8 +11,8 @@ TMP = Path("/tmp")
 class View:
     """Only the `namespaces` level has mounts of its own. At the others, programs see what the user sees."""
 
-    def __init__(self, launch: Launch, isolated: bool) -> None:
-        self._launch = launch
+    def __init__(self, launch: Launcher, isolated: bool) -> None:
+        self._launcher = launch
         self._has_mounts = launch.level is Level.NAMESPACES
         self._isolated = isolated
         self._shown = {launch.root: True}
@@ -33,10 +33,10 @@ class View:
         """A mount covers those that lie below it, so they are made again."""
         try:
             for path in sorted(path for path in self._shown if path.is_relative_to(top)):
-                self._launch.ask("show", str(path), self._shown[path])
+                self._launcher.ask("show", str(path), self._shown[path])
             for path in self._hidden:
                 if path.is_relative_to(top):
-                    self._launch.ask("hide", str(path))
+                    self._launcher.ask("hide", str(path))
         except Refused as error:
             del self._shown[top]
             raise TuilabError(f"cannot show {top} to the programs: {error}") from None
@@ -49,7 +49,7 @@ class View:
             real = path.resolve() if path.is_dir() else path.absolute().parent.resolve() / path.name
             if not self._has_mounts or (real.parent == Path("/") and not real.is_dir()):
                 return False
-            self._launch.ask("hide", str(real))
+            self._launcher.ask("hide", str(real))
         except PermissionError:  # The programs run as this user, and cannot get there either.
             return True
         except Refused:

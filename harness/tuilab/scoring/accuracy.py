@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tuilab.errors import framed
-from tuilab.scoring.frames import Frame, Recording
+from tuilab.scoring.frames import LabelledFrame, Recording
 from tuilab.states.reading import Reading
 from tuilab.states.rules import Rules
 from tuilab.terminal.screen import Screen
@@ -27,7 +27,7 @@ class Miss:
     """The frames of one scene that were misread in one way."""
 
     recording: Recording
-    frame: Frame
+    frame: LabelledFrame
     reading: Reading
     problem: str
     count: int = 0
@@ -109,11 +109,11 @@ class Accuracy:
             yield f"{right:,} of {frames:,} right ({percent}%), {certain_and_wrong} certain and wrong"
 
 
-def _wrong_state(frame: Frame, reading: Reading) -> str:
+def _wrong_state(frame: LabelledFrame, reading: Reading) -> str:
     return f"{' or '.join(frame.states)}, read as {reading.with_certainty}"
 
 
-def _wrong_detail(frame: Frame, reading: Reading) -> str:
+def _wrong_detail(frame: LabelledFrame, reading: Reading) -> str:
     """No scene has a failure or work in the background, so a sign of one can only be the model's words."""
     if reading.kind != frame.kind:
         return f"read as {reading}"

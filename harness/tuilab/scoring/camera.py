@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from tuilab.errors import TuilabError
 from tuilab.lab.tui import Tui
-from tuilab.scoring.frames import Frame
+from tuilab.scoring.frames import LabelledFrame
 from tuilab.session.truth import Truth
 from tuilab.terminal.screen import Screen
 
@@ -17,11 +17,11 @@ _BETWEEN_TESTS = 0.05
 class Camera:
     def __init__(self, tui: Tui, truth: Truth) -> None:
         self._tui, self._truth = tui, truth
-        self.frames: list[Frame] = []
+        self.frames: list[LabelledFrame] = []
         self.draft: bool | None = False
         self._scene, self._kind = "", ""
         self._shown: Screen | None = None
-        self._change: list[Frame] | None = []
+        self._change: list[LabelledFrame] | None = []
         """The frames of a change that is under way. They are lost if it never ends."""
         self._changes_before = 0
 
@@ -63,9 +63,9 @@ class Camera:
             return
         self._shown = screen
         if self._change is not None:
-            self._change.append(Frame(screen.ansi, screen.title, "", [], changing=True))
+            self._change.append(LabelledFrame(screen.ansi, screen.title, "", [], changing=True))
         else:
             states = [str(self._truth.state)]
             self.frames.append(
-                Frame(screen.ansi, screen.title, self._scene, states, False, self._kind, self.draft)
+                LabelledFrame(screen.ansi, screen.title, self._scene, states, False, self._kind, self.draft)
             )

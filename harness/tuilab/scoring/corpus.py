@@ -9,7 +9,7 @@ import msgspec
 from tuilab.errors import UsageError
 from tuilab.places import BUILT_IN
 from tuilab.results.store import check_format
-from tuilab.scoring.frames import Frame, read_recordings
+from tuilab.scoring.frames import LabelledFrame, read_recordings
 from tuilab.states.label import Label
 
 
@@ -17,7 +17,7 @@ from tuilab.states.label import Label
 class Sample:
     label: Label
     label_file: Path
-    frame: tuple[int, Frame] | None = None
+    frame: tuple[int, LabelledFrame] | None = None
     """With its number, where `label_file` is a recording."""
 
     @property

@@ -29,7 +29,7 @@ _LONGEST_OUTPUT = 2**16
 _MOST_SILENCES = 3
 
 
-class Answer(NamedTuple):
+class Guess(NamedTuple):
     state: str
     """A state, or one of the three ways of giving none."""
     detail: str = ""
@@ -67,7 +67,7 @@ class Detector:
         self._minder = Minder()
         self.takes_title = "{title}" in command
 
-    def ask(self, sample: Sample) -> Answer:
+    def ask(self, sample: Sample) -> Guess:
         # A copy, because the original's name and the label beside it give the answer away.
         with tempfile.TemporaryDirectory(prefix="screen-") as folder:
             screen = Path(folder, "screen.ansi" if self.takes_colours else "screen.txt")
@@ -85,7 +85,7 @@ class Detector:
         """When no thread asks any more."""
         self._minder.close()
 
-    def _run(self, arguments: list[str], standard_input: IO[bytes]) -> Answer:
+    def _run(self, arguments: list[str], standard_input: IO[bytes]) -> Guess:
         try:
             with self._minder.running(arguments, standard_input) as process:
                 output, errors = _exchange(process, self._timeout)
@@ -93,16 +93,14 @@ class Detector:
             return self._failure(problem)
         return _crash(process, errors) if process.program.poll() else self._answer(output)
 
-    def _failure(self, problem: Exception) -> Answer:
+    def _failure(self, problem: Exception) -> Guess:
         if isinstance(problem, subprocess.TimeoutExpired):
-            return Answer(TIME_OUT, f"no answer within {self._timeout:g} s")
-        return Answer(CRASH, str(problem))
+            return Guess(TIME_OUT, f"no answer within {self._timeout:g} s")
+        return Guess(CRASH, str(problem))
 
-    def _answer(self, output: str) -> Answer:
+    def _answer(self, output: str) -> Guess:
         word = output.strip()
-        return (
-            Answer(state) if (state := self._words.get(word.lower())) else Answer(NO_STATE, repr(word[:60]))
-        )
+        return Guess(state) if (state := self._words.get(word.lower())) else Guess(NO_STATE, repr(word[:60]))
 
 
 class StreamDetector(Detector):
@@ -117,7 +115,7 @@ class StreamDetector(Detector):
         self._process: Running | None = None
         self._silences = 0
 
-    def ask(self, sample: Sample) -> Answer:
+    def ask(self, sample: Sample) -> Guess:
         label = sample.label
         screen = sample.capture(ansi=self.takes_colours).decode("utf-8-sig", "replace")
         question = json.dumps({"screen": screen, "title": label.title, "agent": label.agent}) + "\n"
@@ -149,9 +147,9 @@ class StreamDetector(Detector):
         super().close()
 
 
-def _crash(process: Running, errors: str) -> Answer:
+def _crash(process: Running, errors: str) -> Guess:
     last_words = errors.strip().rpartition("\n")[2][:100]
-    return Answer(CRASH, f"status {process.program.poll()}: {last_words}".removesuffix(": "))
+    return Guess(CRASH, f"status {process.program.poll()}: {last_words}".removesuffix(": "))
 
 
 def _exchange(process: Running, timeout: float, question: bytes = b"") -> list[str]:

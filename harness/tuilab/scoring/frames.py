@@ -13,7 +13,7 @@ from tuilab.terminal.screen import Screen
 FOLDER = "frames"
 
 
-class Frame(msgspec.Struct, omit_defaults=True):
+class LabelledFrame(msgspec.Struct, omit_defaults=True):
     ansi: str
     title: str
     scene: str
@@ -34,7 +34,7 @@ class Recording(msgspec.Struct):
     format: int
     agent: str
     variation: Variation
-    frames: list[Frame]
+    frames: list[LabelledFrame]
     stopped: str = ""
     """Why the session did not reach its end."""
 

@@ -11,7 +11,7 @@ from tuilab.errors import TuilabError
 from tuilab.sandbox.census import Census
 from tuilab.sandbox.command import Command
 from tuilab.sandbox.inside.marks import VARIABLE
-from tuilab.sandbox.launch import Launch, Level
+from tuilab.sandbox.launch import Launcher, Level
 from tuilab.sandbox.process import Process
 
 # `setsid` returns at once if it leads its group, as what the launcher starts does. So a shell leads it.
@@ -34,7 +34,7 @@ class Minder:
         can_adopt = Path("/proc/thread-self/children").exists()
         self._level = Level.SUBREAPER if can_adopt else Level.PORTABLE
         self._environment = dict(os.environ)
-        self._free: list[Launch] = []
+        self._free: list[Launcher] = []
         self._programs: set[Process] = set()
 
     @contextmanager
@@ -68,12 +68,12 @@ class Minder:
         program.wait()
 
     @contextmanager
-    def _launcher(self) -> Iterator[Launch]:
+    def _launcher(self) -> Iterator[Launcher]:
         """One that is left empty serves the next screen too. Closing any other ends all under it."""
         try:
             launch = self._free.pop()
         except IndexError:
-            launch = Launch(self._level, isolated=False, offline=False)
+            launch = Launcher(self._level, isolated=False, offline=False)
         try:
             yield launch
         finally:

@@ -10,7 +10,7 @@ from enum import IntEnum
 from tuilab.agents.classify import classify
 from tuilab.agents.registry import built_in_agents
 from tuilab.scoring.corpus import Sample
-from tuilab.scoring.detector import STATES, Answer, Detector
+from tuilab.scoring.detector import STATES, Detector, Guess
 
 
 class Harm(IntEnum):
@@ -25,7 +25,7 @@ class Harm(IntEnum):
 @dataclass(frozen=True)
 class Mark:
     sample: Sample
-    answer: Answer
+    answer: Guess
     apart: bool = False
     """Nothing that the detector was given tells this screen from an idle one."""
 

@@ -19,7 +19,7 @@ _DOUBLED, _TWICE_WITHIN = ("C-c", "C-d", "Escape"), 0.5
 
 
 @dataclass
-class Move:
+class Gesture:
     """One thing that the person did, and what had come of it by the time they did the next."""
 
     stroke: Stroke
@@ -46,8 +46,8 @@ class Move:
 class AgentRecorder(AgentSeat):
     def __init__(self, lab: Lab, tui: Tui) -> None:
         super().__init__(lab, tui, f"Recording. {EXAMPLES}", steers=True)
-        self.moves: list[Move] = []
-        self._open: Move | None = None
+        self.moves: list[Gesture] = []
+        self._open: Gesture | None = None
         self._steadiness = Steadiness()
         self._screen = tui.screen
         self._records_taken = lab.session.catch_up()
@@ -73,11 +73,11 @@ class AgentRecorder(AgentSeat):
         self._sent_at = time.monotonic()
         self._steadiness.begin()
 
-    def _goes_on_typing(self, last: Move, stroke: Stroke) -> bool:
+    def _goes_on_typing(self, last: Gesture, stroke: Stroke) -> bool:
         erases = stroke == Stroke("press", "BSpace") and bool(last.stroke.text)
         return last.stroke.verb == "type" and (stroke.verb == "type" or erases)
 
-    def _doubles(self, last: Move, stroke: Stroke) -> bool:
+    def _doubles(self, last: Gesture, stroke: Stroke) -> bool:
         is_soon = time.monotonic() - self._sent_at < _TWICE_WITHIN
         is_same = stroke == last.stroke and stroke.verb == "press" and stroke.text in _DOUBLED
         return is_same and is_soon and not last.twice
@@ -85,7 +85,7 @@ class AgentRecorder(AgentSeat):
     def _begin(self, stroke: Stroke) -> None:
         if not self.tui.running:
             return
-        move = Move(stroke, self.tui.reading)
+        move = Gesture(stroke, self.tui.reading)
         if move.in_dialog and stroke.verb == "type":
             # In a dialog each character is a key of its own.
             move.stroke = Stroke("press", "Space" if stroke.text[0] == " " else stroke.text[0])

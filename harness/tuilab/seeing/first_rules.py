@@ -11,7 +11,7 @@ import msgspec
 from tuilab.agents.profile import PROFILE_FILE, RULES_FILE
 from tuilab.errors import TuilabError
 from tuilab.files import write_output
-from tuilab.seeing.labelling import WHAT_TO_SHOW, Label, Labelled
+from tuilab.seeing.labelling import WHAT_TO_SHOW, Labelled, TrueState
 from tuilab.seeing.steering import HELD_TEXT
 from tuilab.states.rows import Rows
 from tuilab.states.rules import RuleFile, Rules
@@ -65,7 +65,7 @@ def propose(frames: Sequence[Labelled], foreign_text: str) -> str:
     return text
 
 
-def _mark_rule(label: Label, frames: Sequence[Labelled], foreign: set[str]) -> str:
+def _mark_rule(label: TrueState, frames: Sequence[Labelled], foreign: set[str]) -> str:
     """For the mark near the bottom that most frames with this label have, and no other frame."""
     depths: dict[str, list[int]] = {}
     nearest_elsewhere: dict[str, int] = {}
@@ -106,9 +106,9 @@ def _box_rule(frames: Sequence[Labelled]) -> str:
     for row in _rows(frames[0])[::-1][: _LAST_ROWS // 2] if frames else ():
         for start in _starts(row)[:1] if found < _BOX_ROWS else ():
             longer = [f"'{start}'", _gap(_SLACK if rows else 2 * _SLACK), *rows]
-            if len(_read_right(_rule(Label("idle"), "", longer), frames)) >= 0.9 * len(frames):
+            if len(_read_right(_rule(TrueState("idle"), "", longer), frames)) >= 0.9 * len(frames):
                 rows, found = longer, found + 1
-    return _rule(Label("idle"), "the rows of the box", rows) if rows else ""
+    return _rule(TrueState("idle"), "the rows of the box", rows) if rows else ""
 
 
 def _marks(row: str, foreign: set[str]) -> Iterator[str]:
@@ -139,7 +139,7 @@ def _gap(rows: int) -> str:
     return f"{{ up_to = {rows} }}"
 
 
-def _rule(label: Label, name: str, rows: Sequence[str]) -> str:
+def _rule(label: TrueState, name: str, rows: Sequence[str]) -> str:
     kind = f'kind = "{label.kind}"\n' if label.kind else ""
     head = f'\n[[rule]]\nname = "{name}"\nstate = "{label.state}"\n{kind}certain = false\n'
     return f"{head}rows = [{', '.join(rows)}]\n"

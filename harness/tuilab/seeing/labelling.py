@@ -15,14 +15,14 @@ _LAG = 0.3
 """Seconds that a screen may take to follow the truth, once the agent has come to rest."""
 
 
-class Label(NamedTuple):
+class TrueState(NamedTuple):
     state: str
     kind: str = ""
 
 
 class Labelled(NamedTuple):
     screen: Screen
-    label: Label
+    label: TrueState
 
 
 class LabellingSeat(AgentSeat):
@@ -32,7 +32,7 @@ class LabellingSeat(AgentSeat):
         """All that the person wrote, which is none of the agent's own wording."""
         self._truth = lab.truth.launches[0]
         self._earlier: list[Labelled] = []
-        self._label: Label | None = None
+        self._label: TrueState | None = None
         self._stretch: list[Labelled] = []
         """The frames since the label changed."""
         self._since = 0.0
@@ -69,19 +69,19 @@ class LabellingSeat(AgentSeat):
             if not self._stretch or frame.screen.text != self._stretch[-1].screen.text:
                 self._stretch.append(frame)
 
-    def _true_label(self) -> Label | None:
+    def _true_label(self) -> TrueState | None:
         match self._truth.activity:
             case "ready":
-                return Label("idle")
+                return TrueState("idle")
             case "answering" | "running":
-                return Label("busy")
+                return TrueState("busy")
             case "question":
-                return Label("dialog", "question")
+                return TrueState("dialog", "question")
             case "approval":
                 is_command = self._truth.commands and self._truth.commands[-1].ran is None
-                return Label("dialog", "command" if is_command else "edit")
+                return TrueState("dialog", "command" if is_command else "edit")
         waits = self._truth.state == "unknown" and not self.lab.session.adapter.profile.records
-        return Label("dialog", "command") if waits and self._has_unanswered_command() else None
+        return TrueState("dialog", "command") if waits and self._has_unanswered_command() else None
 
     def _has_unanswered_command(self) -> bool:
         """With no records the truth cannot see a rejection. The seat knows that no key has made one."""

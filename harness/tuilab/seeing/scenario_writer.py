@@ -7,7 +7,7 @@ from dataclasses import MISSING, dataclass, fields
 from tuilab.agents.adapter import Adapter
 from tuilab.model.replies import Hold
 from tuilab.report.phrases import key_name
-from tuilab.seeing.agent_recorder import Move
+from tuilab.seeing.agent_recorder import Gesture
 from tuilab.seeing.program_recorder import code_for
 from tuilab.seeing.source import Code, docstring, indented
 from tuilab.seeing.steering import HELD_TEXT, reply_for
@@ -28,7 +28,7 @@ class _Part:
 
 
 class CaseWriter:
-    def __init__(self, adapter: Adapter, moves: Sequence[Move]) -> None:
+    def __init__(self, adapter: Adapter, moves: Sequence[Gesture]) -> None:
         self._adapter = adapter
         self.imports = {"Fact", "Lab"}
         self._parts = [self._part(move, walked) for move, walked in self._without_detours(moves)]
@@ -54,9 +54,9 @@ class CaseWriter:
             body += lines
         return ["@fact.case", f"def {name}(lab: Lab) -> None:", *indented(body)]
 
-    def _without_detours(self, moves: Sequence[Move]) -> Iterator[tuple[Move, bool]]:
+    def _without_detours(self, moves: Sequence[Gesture]) -> Iterator[tuple[Gesture, bool]]:
         """Typing that `submit` does, and walking that `choose` does, go. True for a move after such."""
-        pending: list[Move] = []
+        pending: list[Gesture] = []
         for move in moves:
             is_typing = move.stroke.verb in ("type", "paste") or move.stroke.text == "BSpace"
             stays = move.in_dialog and str(move.after) == str(move.before) and not move.records
@@ -69,7 +69,7 @@ class CaseWriter:
             pending = []
         yield from ((one, False) for one in pending if one.stroke.text)
 
-    def _is_submit(self, move: Move) -> bool:
+    def _is_submit(self, move: Gesture) -> bool:
         is_slash_command = move.prompt.startswith("/")
         sends = move.stroke.text == "Enter" or move.before.state == "busy"
         # With a list of completions open, Enter may have run another command than the one that was typed.
@@ -78,11 +78,11 @@ class CaseWriter:
         )
         return bool(move.prompt) and move.replaces_typing and sends and not picks_another
 
-    def _picked(self, move: Move) -> Option | None:
+    def _picked(self, move: Gesture) -> Option | None:
         options, key = move.before.options if move.in_dialog else (), move.stroke.text
         return next((one for one in options if (one.selected if key == "Enter" else one.key == key)), None)
 
-    def _part(self, move: Move, walked: bool) -> _Part:
+    def _part(self, move: Gesture, walked: bool) -> _Part:
         verbs, name, is_set_up = self._verbs(move, walked)
         changed = str(move.after) != str(move.before) or move.exit_status is not None
         if move.stroke.verb in ("type", "paste") and not changed:
@@ -110,7 +110,7 @@ class CaseWriter:
             verbs, claims, step, sentence.replace(" it", f" {self._adapter.title}", 1 if changed else 0) + "."
         )
 
-    def _verbs(self, move: Move, walked: bool) -> tuple[list[Code], str, bool]:
+    def _verbs(self, move: Gesture, walked: bool) -> tuple[list[Code], str, bool]:
         """Also their name in a step, and whether they only lead up to what is of interest."""
         key, adapter = move.stroke.text, self._adapter
         reply = self._reply(move.prompt)
@@ -156,7 +156,7 @@ class CaseWriter:
         ]
         return Code(kind, *values, seconds=reply.seconds if isinstance(reply, Hold) else None)
 
-    def _state_claims(self, move: Move) -> list[Code]:
+    def _state_claims(self, move: Gesture) -> list[Code]:
         after, claims = move.after, []
         if move.exit_status is not None:
             return [Code("tui.expect_exit", status=move.exit_status, timeout=move.timeout)]
@@ -173,7 +173,7 @@ class CaseWriter:
             claims.append(Code("tui.expect_state", after.state, timeout=move.timeout))
         return claims
 
-    def _record_claim(self, move: Move) -> Code | None:
+    def _record_claim(self, move: Gesture) -> Code | None:
         """One run cannot show which records race, so others are allowed among those that it saw."""
         leeway = self._adapter.leeway(move.records, move.exit_status is not None)
         if not (steady := list(dict.fromkeys(name for name in move.records if name not in leeway.racing))):

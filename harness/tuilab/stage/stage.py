@@ -25,7 +25,7 @@ from tuilab.session.session import Invocation, Session
 from tuilab.session.waiting import look_until
 from tuilab.stage.door import Door, Knock
 from tuilab.stage.search_path import SearchPath, write_program
-from tuilab.stage.staged_agent import Seat, StagedAgent
+from tuilab.stage.staged_agent import StagedAgent, StagedPane
 from tuilab.states.reading import State
 from tuilab.terminal.tape import TapedTerminal
 from tuilab.terminal.terminal import Terminal
@@ -215,7 +215,7 @@ class Stage:
                 targets = {pane.id: pane.target for pane in server.panes()}
                 for pane, screen in server.screens(list(targets)).items():
                     title = f"pane {targets[pane]}"
-                    if (agent := seats.get(Seat(socket, pane))) and agent.truth.state != "exited":
+                    if (agent := seats.get(StagedPane(socket, pane))) and agent.truth.state != "exited":
                         title += f", which reads as {agent.adapter.rules.read(screen)}"
                     frames.append(framed(self._session.log.privacy.screen(screen).text, title))
         return "\n".join(frames)
@@ -252,20 +252,20 @@ class Stage:
         self._launched.append(StagedAgent(session.adapter, knock.arguments, folder, seat, truth))
         return call.command, self._environment_for(session, call, knock.environment)
 
-    def _seat_of(self, knock: Knock) -> Seat | None:
+    def _seat_of(self, knock: Knock) -> StagedPane | None:
         named = re.fullmatch(r"(.+),(\d+),\d+", knock.environment.get("TMUX", ""))
         server = named and self._sandbox.find_process(int(named[2]))
         if not (named and server and (pane := knock.environment.get("TMUX_PANE"))):
             return None
         socket = Path(named[1])
         if socket.is_relative_to(self._sandbox.root):
-            return Seat(socket, pane)
+            return StagedPane(socket, pane)
         with suppress(OSError, psutil.Error):
             socket = Path(server.cwd(), socket)
             # tmux leaves its socket behind, and this one is not among the sandbox's own files.
             if server in self._sandbox.processes() and socket.samefile(_as_seen_by(server, socket)):
                 self._sandbox.also_remove(socket)
-        return Seat(_as_seen_by(server, socket), pane)
+        return StagedPane(_as_seen_by(server, socket), pane)
 
     def _environment_for(
         self, session: Session, call: Invocation, given: Mapping[str, str]

@@ -11,7 +11,7 @@ from tuilab.terminal.screen import Screen
 
 
 @dataclass(frozen=True)
-class Seat:
+class StagedPane:
     """A pane of the program's tmux."""
 
     socket: Path
@@ -31,7 +31,7 @@ class StagedAgent:
     arguments: list[str]
     """As the program gave them."""
     folder: Path
-    seat: Seat | None
+    seat: StagedPane | None
     truth: Truth
 
     @property

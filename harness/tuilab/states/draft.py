@@ -3,13 +3,13 @@
 from tuilab.states.attributes import attribute_at
 from tuilab.states.pattern import Pattern
 from tuilab.states.rows import Rows
-from tuilab.states.rule_file import Draft, Mistake
+from tuilab.states.rule_file import DraftRule, Mistake
 
 _ROWS_SEARCHED = 150
 
 
 class DraftReader:
-    def __init__(self, source: Draft) -> None:
+    def __init__(self, source: DraftRule) -> None:
         self._box = Pattern(f"(?m){source.box}", "draft.box")
         if "draft" not in self._box.groups:
             raise Mistake("needs a group (?P<draft>…)", "draft.box")

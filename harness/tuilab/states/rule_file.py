@@ -78,7 +78,7 @@ class Sign(msgspec.Struct, forbid_unknown_fields=True):
             raise ValueError("a sign needs `background = true` or a `problem`")
 
 
-class Draft(msgspec.Struct, forbid_unknown_fields=True):
+class DraftRule(msgspec.Struct, forbid_unknown_fields=True):
     box: str
     """Searched for across rows, blank ones included. The group `draft` of the last match is the text."""
     margin: str = ""
@@ -92,7 +92,7 @@ class Draft(msgspec.Struct, forbid_unknown_fields=True):
 class RuleFile(msgspec.Struct, forbid_unknown_fields=True):
     rule: list[Rule]
     sign: list[Sign] = []
-    draft: Draft | None = None
+    draft: DraftRule | None = None
     decoration: str = ""
     """Characters that are drawn for show, anywhere, and count as spaces."""
     parts: dict[str, list[str | Gap]] = {}

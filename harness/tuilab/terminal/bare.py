@@ -12,8 +12,8 @@ from contextlib import ExitStack, suppress
 from tuilab.errors import TuilabError
 from tuilab.sandbox.sandbox import Sandbox
 from tuilab.terminal.emulator import Emulator
-from tuilab.terminal.job import INPUT, Job
-from tuilab.terminal.keys import Key, as_negotiated
+from tuilab.terminal.job import INPUT, Supervised
+from tuilab.terminal.keys import Chord, as_negotiated
 from tuilab.terminal.output import Listener, Output
 from tuilab.terminal.window import Window
 
@@ -37,7 +37,7 @@ class BareWindow(Window):
                 settings = termios.tcgetattr(tty)
                 settings[INPUT] |= IUTF8
                 termios.tcsetattr(tty, termios.TCSANOW, settings)
-                self.job = Job(sandbox, lambda address: self._supervise(sandbox, address, tty))
+                self.job = Supervised(sandbox, lambda address: self._supervise(sandbox, address, tty))
             finally:
                 os.close(tty)
             undo.pop_all()
@@ -74,7 +74,7 @@ class BareWindow(Window):
     def history(self) -> str:
         return self._emulator.history()
 
-    def send_keys(self, keys: Sequence[Key]) -> None:
+    def send_keys(self, keys: Sequence[Chord]) -> None:
         text = "".join([as_negotiated(key, self.output.modes) for key in keys])
         self._input.write(text.encode(errors="surrogateescape"))
 

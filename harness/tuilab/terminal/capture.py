@@ -1,6 +1,6 @@
 """Takes a `Screen` of a tmux pane, and makes it the same whatever the version of tmux."""
 
-from tuilab.terminal.control import Control
+from tuilab.terminal.control import ControlClient
 from tuilab.terminal.modes import Modes
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.styles import without_unseen_spaces
@@ -10,8 +10,8 @@ UNTITLED = "tuilab: no title yet"
 """A pane's first title is the name of the host, and tmux 3.7 refuses an empty one in its place."""
 
 
-class Camera:
-    def __init__(self, control: Control, target: str) -> None:
+class Capturer:
+    def __init__(self, control: ControlClient, target: str) -> None:
         self._control, self._target = control, target
         self._had_wraps = False
         # Builds between releases have no number to go by, so tmux is asked what it can do.

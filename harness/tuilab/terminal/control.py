@@ -46,7 +46,7 @@ class ReplyParser:
         return replies
 
 
-class Control:
+class ControlClient:
     def __init__(self, connection: socket.socket) -> None:
         self._connection = connection
         connection.settimeout(PATIENCE)

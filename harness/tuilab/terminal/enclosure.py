@@ -8,7 +8,7 @@ from tuilab.sandbox.folders import sweep_abandoned
 from tuilab.sandbox.launch import Level
 from tuilab.sandbox.levels import chosen_level
 from tuilab.sandbox.sandbox import Sandbox
-from tuilab.terminal.control import Control
+from tuilab.terminal.control import ControlClient
 from tuilab.terminal.server import TmuxServer
 from tuilab.terminal.tmux import SETTINGS, tmux_version
 
@@ -33,6 +33,6 @@ class Enclosure(Sandbox):
             return self._servers[settings]
 
     @property
-    def control(self) -> Control:
+    def control(self) -> ControlClient:
         """The connection to the server of the default terminal."""
         return self.tmux().control

@@ -26,7 +26,7 @@ SETTINGS = {
 }
 
 
-class Job:
+class Supervised:
     """`begin(address)` must have the supervisor run in the terminal, and with `tapped` a tap as well.
 
     The supervisor then waits for `run`.

@@ -44,7 +44,7 @@ LAST_RESORTS = dict(zip("2345678\x7f", "\0\x1b\x1c\x1d\x1e\x1f\x7f\b", strict=Tr
 DISAMBIGUATE, RELEASES, SHIFTED_KEYS, ALL_KEYS, WITH_TEXT = 1, 2, 4, 8, 16
 
 
-class Key(NamedTuple):
+class Chord(NamedTuple):
     name: str
     """One character, a letter in lower case; or a name in SEQUENCES or KEYPAD."""
     modifiers: int = 0
@@ -64,14 +64,14 @@ class Key(NamedTuple):
         return self.shifted if types and not self.modifiers & ~SHIFT else ""
 
 
-def parse(key: str) -> Key:
+def parse(key: str) -> Chord:
     if not isinstance(key, str):
         raise _unknown(key)
     return _parsed(key)
 
 
 @functools.lru_cache(1024)
-def _parsed(key: str) -> Key:
+def _parsed(key: str) -> Chord:
     if not (parts := KEY.fullmatch(key)):
         raise _unknown(key)
     modifiers = sum({MODIFIERS[letter] for letter in parts[1].upper()[::2]})
@@ -80,12 +80,12 @@ def _parsed(key: str) -> Key:
         modifiers, base = modifiers | CTRL, base[1]
     name = NAMES.get(base.lower(), base)
     if name == "BTab":
-        return Key("\t", modifiers | SHIFT)
+        return Chord("\t", modifiers | SHIFT)
     if len(name) == 1 and name.isupper() and _has_case(name.lower()):
         # As in tmux, C-C is C-c.
-        return Key(name.lower(), modifiers if modifiers & CTRL else modifiers | SHIFT)
+        return Chord(name.lower(), modifiers if modifiers & CTRL else modifiers | SHIFT)
     if len(name) == 1 or name in CHARACTERS or name in SEQUENCES or (name in KEYPAD and not modifiers):
-        return Key(CHARACTERS.get(name, name), modifiers)
+        return Chord(CHARACTERS.get(name, name), modifiers)
     raise _unknown(key)
 
 
@@ -93,17 +93,17 @@ def _has_case(letter: str) -> bool:
     return len(letter) == 1 == len(letter.upper()) and letter.upper() != letter == letter.upper().lower()
 
 
-def tmux_name(key: Key) -> str:
+def tmux_name(key: Chord) -> str:
     names = {character: name for name, character in CHARACTERS.items()}
     if key == ("\t", SHIFT):
         return "BTab"
     if key.modifiers & (SHIFT | CTRL) == SHIFT and _has_case(key.name):
-        key = Key(key.shifted, key.modifiers & ~SHIFT)
+        key = Chord(key.shifted, key.modifiers & ~SHIFT)
     prefix = "".join(f"{letter}-" for letter, bit in MODIFIERS.items() if key.modifiers & bit)
     return prefix + names.get(key.name, key.name)
 
 
-def traditional(key: Key) -> str | None:
+def traditional(key: Chord) -> str | None:
     """What every terminal sends for a character, or for another key with a modifier. None if nothing does."""
     if key.name in SEQUENCES:
         number, final = SEQUENCES[key.name]
@@ -118,7 +118,7 @@ def traditional(key: Key) -> str | None:
     return plain and "\x1b" * bool(key.modifiers & ALT) + plain
 
 
-def without_extensions(key: Key) -> str:
+def without_extensions(key: Chord) -> str:
     """Modifiers that have no traditional bytes get lost: Shift+Enter is Enter."""
     if exact := traditional(key):
         return exact
@@ -128,18 +128,18 @@ def without_extensions(key: Key) -> str:
     return "\x1b" * bool(key.modifiers & ALT) + plain
 
 
-def csi_u(key: Key) -> str:
+def csi_u(key: Chord) -> str:
     return f"\x1b[{ord(key.name)};{key.modifiers + 1}u"
 
 
-def as_negotiated(key: Key, modes: Modes) -> str:
+def as_negotiated(key: Chord, modes: Modes) -> str:
     """What a terminal that speaks both xterm's modifyOtherKeys and the kitty protocol sends."""
     if modes.kitty_keys & (DISAMBIGUATE | ALL_KEYS):
         return _kitty(key, modes.kitty_keys) + _kitty_release(key, modes.kitty_keys)
     return _xterm(key, modes) + _kitty_release(key, modes.kitty_keys)
 
 
-def _xterm(key: Key, modes: Modes) -> str:
+def _xterm(key: Chord, modes: Modes) -> str:
     if key.name in KEYPAD:
         character, final, _ = KEYPAD[key.name]
         return f"\x1bO{final}" if modes.application_keypad else character
@@ -154,7 +154,7 @@ def _xterm(key: Key, modes: Modes) -> str:
     return without_extensions(key)
 
 
-def _kitty(key: Key, flags: int) -> str:
+def _kitty(key: Chord, flags: int) -> str:
     text = KEYPAD[key.name][0].strip() if key.name in KEYPAD else key.text
     if not flags & ALL_KEYS and (text or _stays_traditional(key)):
         return text or key.name
@@ -164,18 +164,18 @@ def _kitty(key: Key, flags: int) -> str:
     return _kitty_sequence(key, flags, fields)
 
 
-def _kitty_release(key: Key, flags: int) -> str:
+def _kitty_release(key: Chord, flags: int) -> str:
     if not flags & RELEASES or (_stays_traditional(key) and not flags & ALL_KEYS):
         return ""
     return _kitty_sequence(key, flags, [f"{key.modifiers + 1}:3"])
 
 
-def _stays_traditional(key: Key) -> bool:
+def _stays_traditional(key: Chord) -> bool:
     """So that a person can still type `reset` after a program has crashed."""
     return key.name in ("\r", "\t", "\x7f") and not key.modifiers
 
 
-def _kitty_sequence(key: Key, flags: int, fields: list[str]) -> str:
+def _kitty_sequence(key: Chord, flags: int, fields: list[str]) -> str:
     if key.name in SEQUENCES:
         # CSI R would be a report of the cursor's position.
         number, final = (13, "~") if key.name == "F3" else SEQUENCES[key.name]

@@ -1,7 +1,7 @@
 """The bytes of the mouse, in the form that the program asked for."""
 
 from tuilab.errors import UsageError
-from tuilab.terminal.keys import Key, as_negotiated
+from tuilab.terminal.keys import Chord, as_negotiated
 from tuilab.terminal.modes import Modes, not_asked_for
 
 Position = tuple[int, int]
@@ -47,7 +47,7 @@ def drag(button: int, start: Position, end: Position, modes: Modes) -> bytes:
 
 def wheel(notches: int, place: Position, modes: Modes) -> bytes:
     if not modes.mouse and modes.alternate and modes.alternate_scroll:
-        return as_negotiated(Key("Down" if notches > 0 else "Up"), modes).encode() * abs(notches)
+        return as_negotiated(Chord("Down" if notches > 0 else "Up"), modes).encode() * abs(notches)
     _require_mouse(modes)
     return _report(WHEEL_DOWN if notches > 0 else WHEEL_UP, place, modes) * abs(notches)
 

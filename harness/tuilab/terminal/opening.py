@@ -19,7 +19,7 @@ from tuilab.terminal.pane import Options, Pane
 from tuilab.terminal.window import Window
 
 
-class Shape(NamedTuple):
+class Blueprint(NamedTuple):
     """All that must be known of a window before its program is."""
 
     kind: str
@@ -27,7 +27,7 @@ class Shape(NamedTuple):
     options: Options
 
 
-def open_window(enclosure: Enclosure, shape: Shape) -> Window:
+def open_window(enclosure: Enclosure, shape: Blueprint) -> Window:
     if shape.kind != "pty":
         return Pane(enclosure, shape.size, shape.kind == "detached", shape.options)
     if shape.options:
@@ -42,7 +42,7 @@ class Opened(NamedTuple):
     window: Window
 
     @classmethod
-    def anew(cls, shape: Shape) -> "Opened":
+    def anew(cls, shape: Blueprint) -> "Opened":
         enclosure = Enclosure()
         try:
             return cls(enclosure, open_window(enclosure, shape))
@@ -55,13 +55,13 @@ class Opened(NamedTuple):
             self.window.discard()
 
 
-def _conditions(shape: Shape) -> tuple[object, ...]:
+def _conditions(shape: Blueprint) -> tuple[object, ...]:
     """A window that was made earlier is as good as a new one while these are the same."""
     return shape, os.environ.get("PATH"), os.environ.get(SETTING), inheritance()
 
 
 class _Spare(threading.Thread):
-    def __init__(self, shape: Shape, conditions: tuple[object, ...]) -> None:
+    def __init__(self, shape: Blueprint, conditions: tuple[object, ...]) -> None:
         super().__init__(name="tuilab-spare")
         self._shape, self._conditions = shape, conditions
         self._opened: Opened | None = None
@@ -95,13 +95,13 @@ class Opener:
         self._spare: _Spare | None = None
         self._recent: list[tuple[object, ...]] = [(), ()]
 
-    def open(self, shape: Shape) -> Opened:
+    def open(self, shape: Blueprint) -> Opened:
         conditions = _conditions(shape)
         with self._lock:
             self._recent = [self._recent[1], conditions]
         return self._take_spare(conditions) or Opened.anew(shape)
 
-    def prepare_next(self, shape: Shape, in_use: Enclosure) -> None:
+    def prepare_next(self, shape: Blueprint, in_use: Enclosure) -> None:
         """Only after two alike in a row. The work ends with `in_use`, so no thread outlasts a terminal."""
         with self._lock:
             earlier, latest = self._recent

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 from tuilab.errors import TuilabError, UsageError
 from tuilab.sandbox.interpreter import inside_command
-from tuilab.terminal.capture import UNTITLED, Camera
+from tuilab.terminal.capture import UNTITLED, Capturer
 from tuilab.terminal.enclosure import Enclosure
-from tuilab.terminal.job import Job
-from tuilab.terminal.keys import Key, csi_u, tmux_name, traditional, without_extensions
+from tuilab.terminal.job import Supervised
+from tuilab.terminal.keys import Chord, csi_u, tmux_name, traditional, without_extensions
 from tuilab.terminal.output import BACKLOG_WRITE, Listener, Output
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.server import TmuxServer
@@ -39,7 +39,7 @@ class Pane(Window):
         self._control = server.control
         self._name = f"t{os.urandom(4).hex()}"
         self._target = f"-t {self._name}:"
-        self._camera = Camera(self._control, self._target)
+        self._camera = Capturer(self._control, self._target)
         self._file = enclosure.root / f"input-{self._name}"
         self._size = size
         self._styled = False
@@ -50,7 +50,7 @@ class Pane(Window):
         if "extended-keys" in options:
             self._extended_keys = self._control.run("show -sv extended-keys")[0].decode().strip()
         try:
-            self.job = Job(enclosure, self._create, tapped=True)
+            self.job = Supervised(enclosure, self._create, tapped=True)
         except BaseException:
             self._destroy()
             raise
@@ -156,10 +156,10 @@ class Pane(Window):
         self.output.catch_up()
         return self._camera.history(self.output.draws_lines)
 
-    def send_keys(self, keys: Sequence[Key]) -> None:
+    def send_keys(self, keys: Sequence[Chord]) -> None:
         self._control.run(" ; ".join(f"send-keys {self._target} {self._argument(key)}" for key in keys))
 
-    def _argument(self, key: Key) -> str:
+    def _argument(self, key: Chord) -> str:
         """The key's name where its bytes depend on a mode that tmux keeps, and otherwise the bytes."""
         asked = self._extended_keys == "on" and self.output.modes.modify_other_keys
         is_extended = (asked or self._extended_keys == "always") and key.modifiers and not key.text

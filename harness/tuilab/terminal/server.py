@@ -6,7 +6,7 @@ from pathlib import Path
 from tuilab.sandbox.environment import own_environment
 from tuilab.sandbox.inside import procfs
 from tuilab.sandbox.sandbox import Sandbox
-from tuilab.terminal.control import Control
+from tuilab.terminal.control import ControlClient
 from tuilab.terminal.tmux import tmux_path, version_of
 
 # A control client stays only while it is attached, so it has a session of its own that does nothing.
@@ -35,7 +35,7 @@ class TmuxServer:
                 stdout=far_end,
                 stderr=far_end,
             )
-        self.control = Control(connection)
+        self.control = ControlClient(connection)
         self.control.await_greeting()
         (server_pid,) = self.control.run("display-message -p '#{pid}'")
         sandbox.count_as_helper(client.inner_pid)

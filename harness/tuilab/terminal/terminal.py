@@ -14,13 +14,13 @@ from tuilab.terminal import goals, mouse
 from tuilab.terminal.echo import Echoes, warn_of_echo
 from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.goals import Goal
-from tuilab.terminal.keys import Key, parse
+from tuilab.terminal.keys import Chord, parse
 from tuilab.terminal.kinds import DEFAULT_TERMINAL, ENVIRONMENTS, checked_terminal
 from tuilab.terminal.leftovers import leftovers
 from tuilab.terminal.limits import MOST_KEYS, check_count, check_size, checked_seconds, encoded
 from tuilab.terminal.modes import Modes, not_asked_for
 from tuilab.terminal.notices import Notices, Notification, Progress
-from tuilab.terminal.opening import Shape, open_window, opener
+from tuilab.terminal.opening import Blueprint, open_window, opener
 from tuilab.terminal.output import Listener
 from tuilab.terminal.pane import SET_BY_TMUX, Options
 from tuilab.terminal.screen import Screen, without_private_text
@@ -76,7 +76,7 @@ class Terminal:
         self._exit_expected = False
         self._owner = os.getpid()
         self._owns_enclosure = enclosure is None
-        shape = Shape(self.kind, self._size, dict(tmux_options or {}))
+        shape = Blueprint(self.kind, self._size, dict(tmux_options or {}))
         own = {**ENVIRONMENTS[self.kind], **({"TERM": None} if "default-terminal" in shape.options else {})}
         self.enclosure, self._window = (
             (enclosure, open_window(enclosure, shape)) if enclosure else opener().open(shape)
@@ -181,7 +181,7 @@ class Terminal:
             batch = parsed[start : start + length]
             echoed = self._window.job.settings()["echo"]
             self._window.send_keys(batch)
-            typed = "".join([key.text or ("\r" if key == Key("\r") else "\0") for key in batch])
+            typed = "".join([key.text or ("\r" if key == Chord("\r") else "\0") for key in batch])
             self._echoes.note(typed, echoed)
             self._on_input("press", keys[start : start + length])
 

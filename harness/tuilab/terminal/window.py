@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from tuilab.sandbox.command import Command
-from tuilab.terminal.job import Job
-from tuilab.terminal.keys import Key
+from tuilab.terminal.job import Supervised
+from tuilab.terminal.keys import Chord
 from tuilab.terminal.output import Listener, Output
 from tuilab.terminal.screen import Screen
 
@@ -16,7 +16,7 @@ T = TypeVar("T")
 class Window(ABC):
     """It is made empty, and then given its program by `start`."""
 
-    job: Job
+    job: Supervised
     output: Output
 
     def __init__(self, size: tuple[int, int]) -> None:
@@ -55,7 +55,7 @@ class Window(ABC):
         """The scrollback and the screen."""
 
     @abstractmethod
-    def send_keys(self, keys: Sequence[Key]) -> None:
+    def send_keys(self, keys: Sequence[Chord]) -> None:
         """As this terminal encodes them, in one write."""
 
     @abstractmethod

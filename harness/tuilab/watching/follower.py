@@ -9,7 +9,7 @@ from tuilab.states.reading import Reading
 from tuilab.terminal.screen import Screen
 from tuilab.watching.pane_reading import GONE, PaneReading, runs_nothing
 from tuilab.watching.programs import Agent, Processes, is_awake
-from tuilab.watching.server import Pane
+from tuilab.watching.server import WatchedPane
 
 # A capture can catch a frame half drawn. So a state is news once a second capture agrees, and `unknown`,
 # which most such frames read as, once it has lasted this long.
@@ -24,7 +24,9 @@ class Follower:
     Unless the pane was `chosen`, that takes a screen which its rules know.
     """
 
-    def __init__(self, pane: Pane, agents: Sequence[Agent], assumed: Agent | None, chosen: bool) -> None:
+    def __init__(
+        self, pane: WatchedPane, agents: Sequence[Agent], assumed: Agent | None, chosen: bool
+    ) -> None:
         self.pane = pane
         self.last: PaneReading | None = None
         self._agents, self._assumed, self._chosen = agents, assumed, chosen

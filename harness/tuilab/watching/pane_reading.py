@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 from tuilab.agents.classify import classify
 from tuilab.states.reading import Reading
 from tuilab.watching.programs import Processes
-from tuilab.watching.server import Pane, WatchedServer
+from tuilab.watching.server import WatchedPane, WatchedServer
 
 GONE = Reading("exited", rule="the pane or its agent has ended")
 
@@ -22,7 +22,7 @@ class PaneReading(Reading, frozen=True, kw_only=True):
     """When it was read, in seconds since 1970."""
 
     @classmethod
-    def of(cls, pane: Pane, agent: str, reading: Reading) -> "PaneReading":
+    def of(cls, pane: WatchedPane, agent: str, reading: Reading) -> "PaneReading":
         # The title was read, and there is none to give.
         reading = replace(reading, needs_title=False)
         return cls(
@@ -30,7 +30,7 @@ class PaneReading(Reading, frozen=True, kw_only=True):
         )
 
 
-def runs_nothing(pane: Pane, processes: Processes) -> bool:
+def runs_nothing(pane: WatchedPane, processes: Processes) -> bool:
     return pane.dead or bool((root := pane.process()) and processes.is_bare_shell(root))
 
 

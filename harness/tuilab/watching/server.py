@@ -21,7 +21,7 @@ _PANE = "#{pane_id} #{pid} #{pane_pid} #{pane_dead} #{window_activity} #S:#I.#P"
 _TITLE = "#{?#{==:#{pane_title},#{host}},,#{pane_title}}"
 
 
-class Pane(NamedTuple):
+class WatchedPane(NamedTuple):
     id: str
     server_pid: int
     pid: int
@@ -54,7 +54,7 @@ class WatchedServer:
         self._mark = secrets.token_hex(8)
         self._process: psutil.Process | None = None
 
-    def panes(self) -> list[Pane]:
+    def panes(self) -> list[WatchedPane]:
         rows, error = self._ask("list-panes", "-a", "-F", _PANE)
         # A server that outlives its last session answers thus.
         if error and "no current target" not in error:
@@ -67,7 +67,7 @@ class WatchedServer:
                 self._process = process if "tmux" in process.name() and panes[0].process() else None
         return panes
 
-    def pane(self, target: str) -> Pane:
+    def pane(self, target: str) -> WatchedPane:
         # tmux takes an empty target for the current pane, and a final `;` for the end of a command.
         if not target.strip() or target.endswith(";"):
             raise UsageError(
@@ -117,6 +117,6 @@ class WatchedServer:
         return answer.stdout, (" ".join(answer.stderr) or "it failed") if answer.returncode else ""
 
 
-def _parsed(row: str) -> Pane:
+def _parsed(row: str) -> WatchedPane:
     pane, server_pid, pid, dead, last_output, target = row.split(" ", 5)
-    return Pane(pane, int(server_pid), int(pid or 0), dead == "1", int(last_output), target)
+    return WatchedPane(pane, int(server_pid), int(pid or 0), dead == "1", int(last_output), target)

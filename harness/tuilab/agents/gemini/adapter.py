@@ -5,7 +5,7 @@ from tuilab.agents.profile import Records
 from tuilab.agents.records import Record
 
 
-class Gemini(Adapter):
+class GeminiCli(Adapter):
     def record_name(self, record: Record, log: Records) -> str | None:
         """Two kinds are told by a key alone. A header or `$set` has no type, and is left out."""
         if record.has("$rewindTo"):

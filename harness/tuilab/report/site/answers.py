@@ -12,7 +12,7 @@ from tuilab.results.steps import Step
 from tuilab.results.store import Entry
 
 
-class Answer(NamedTuple):
+class EverydayAnswer(NamedTuple):
     text: FactText
     result: Result
     step: Step
@@ -20,9 +20,9 @@ class Answer(NamedTuple):
     """The author's words, where the case says that it answers the question."""
 
 
-def answers(book: Sequence[Entry]) -> dict[str, dict[str, list[Answer]]]:
+def answers(book: Sequence[Entry]) -> dict[str, dict[str, list[EverydayAnswer]]]:
     """By agent and question. An author's answer comes first."""
-    found: dict[str, dict[str, list[Answer]]] = {}
+    found: dict[str, dict[str, list[EverydayAnswer]]] = {}
     for entry in book:
         for agent, results in entry.newest().items():
             own = found.setdefault(agent, {question: [] for question in QUESTIONS})
@@ -34,19 +34,20 @@ def answers(book: Sequence[Entry]) -> dict[str, dict[str, list[Answer]]]:
     }
 
 
-def _answers_of(text: FactText, result: Result) -> Iterator[tuple[str, Answer]]:
+def _answers_of(text: FactText, result: Result) -> Iterator[tuple[str, EverydayAnswer]]:
     case = next(case for case in text.cases if case.name == result.case)
     backing = ([step for step in result.steps if any(act.is_input for act in step.events)] or result.steps)[
         -1
     ]
     yield from (
-        (question, Answer(text, result, backing, case.claim or case.name)) for question in case.answers
+        (question, EverydayAnswer(text, result, backing, case.claim or case.name))
+        for question in case.answers
     )
     for step in result.steps:
-        yield from ((question, Answer(text, result, step)) for question in questions_of(result, step))
+        yield from ((question, EverydayAnswer(text, result, step)) for question in questions_of(result, step))
 
 
-def _best(question: str, found: Sequence[Answer]) -> list[Answer]:
+def _best(question: str, found: Sequence[EverydayAnswer]) -> list[EverydayAnswer]:
     declared = {(one.text.number, one.result.case): one for one in found if one.claim}
     derived = [one for one in found if not one.claim]
     # Every launch starts alike, and every turn ends alike.
