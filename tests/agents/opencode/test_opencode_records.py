@@ -1,9 +1,12 @@
 import json
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 
+from tuilab.agents import sqlite_records
 from tuilab.agents.registry import adapter_for
 from tuilab.errors import TuilabError
 
@@ -105,3 +108,34 @@ def test_another_layout_is_an_error_not_silence(database, records):
     database.execute("ALTER TABLE part RENAME data TO body")
     with pytest.raises(TuilabError, match="no such column: data"):
         records.new_records()
+
+
+START = """
+import os, sqlite3, sys
+database = sqlite3.connect(sys.argv[1], isolation_level=None, timeout=0)
+database.execute("PRAGMA journal_mode = WAL")
+database.execute("CREATE TABLE IF NOT EXISTS message (time_created, time_updated, data)")
+database.execute("INSERT INTO message VALUES (1, 1, json_object('role', 'user'))")
+os._exit(0)
+"""
+
+
+def test_an_agent_that_waits_for_no_lock_can_start_in_the_middle_of_a_look(path, records, monkeypatch):
+    """opencode chooses its journal before it sets a timeout. The second start finds the first one's log."""
+    rows, starts = sqlite_records._rows, []
+
+    def start_meanwhile(database, table):
+        # A query of a missing table holds its lock only while it reads the schema.
+        database.execute("SELECT count(*) FROM sqlite_master").fetchall()
+        found = rows(database, table)
+        if starts[-1] is None:
+            starts[-1] = subprocess.run([sys.executable, "-IS", "-c", START, path]).returncode
+        return found
+
+    monkeypatch.setattr(sqlite_records, "_rows", start_meanwhile)
+    path.touch()
+    seen = []
+    for _ in range(2):
+        starts.append(None)
+        seen += records.new_records() + records.new_records()
+    assert (starts, seen) == ([0, 0], ["user", "user"])
