@@ -7,6 +7,7 @@ from urllib.parse import SplitResult, urlsplit
 
 import click
 
+from tuilab.agents.registry import DEFAULT_AGENT, adapter_for, split_agent
 from tuilab.cli import options
 from tuilab.errors import UsageError
 from tuilab.places import BUILT_IN, LAB_FILE
@@ -26,7 +27,7 @@ _SECRET = "TUILAB_SOURCE"
     "--agent",
     "agents",
     multiple=True,
-    default=["codex"],
+    default=[DEFAULT_AGENT],
     show_default=True,
     metavar="NAME",
     help="An agent that the lab's facts run on. May be repeated.",
@@ -45,7 +46,6 @@ def command(folder: Path, agents: tuple[str, ...], source: str | None) -> None:
     """
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
-    from tuilab.agents.registry import adapter_for, split_agent
     from tuilab.files import write_files
 
     folder = folder.resolve()
