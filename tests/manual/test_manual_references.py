@@ -3,6 +3,7 @@
 import re
 import shlex
 import tomllib
+from collections import Counter
 from itertools import groupby
 from urllib.parse import unquote, urlsplit
 
@@ -43,6 +44,12 @@ def test_the_architecture_names_every_package_and_only_files_that_exist():
     assert [one.parent.name for one in source.glob("*/__init__.py") if one.parent.name not in named] == []
     files = [name for name in named if re.fullmatch(r"[a-z_/]+\.py", name)]
     assert files and [name for name in files if not (source / name).exists()] == []
+
+
+def test_no_two_classes_share_a_name():
+    sources = (path.read_text("utf-8") for path in ROOT.glob("harness/tuilab/**/*.py"))
+    names = Counter(name for source in sources for name in re.findall(r"(?m)^class ([A-Z]\w*)", source))
+    assert names and [name for name, count in names.items() if count > 1] == []
 
 
 @pytest.mark.parametrize("agent", built_in_agents())

@@ -9,7 +9,7 @@ from stage_support import reaches, until
 from tuilab import CutShort, Hold, HttpError, Lab, Run
 from tuilab.results.events import TruthChanged
 from tuilab.session.prompts import Prompt
-from tuilab.session.truth import Command
+from tuilab.session.truth import CalledCommand
 
 
 def test_it_follows_a_turn_through_an_approval_and_a_command(fake_lab):
@@ -19,7 +19,7 @@ def test_it_follows_a_turn_through_an_approval_and_a_command(fake_lab):
     reaches(lab.truth, "idle")
     tui.submit("Run it.", [Run(job.command), answer])
     reaches(lab.truth, "dialog", "approval")
-    assert lab.truth.commands == [Command("./job", asked=True, ran=None)]
+    assert lab.truth.commands == [CalledCommand("./job", asked=True, ran=None)]
     tui.approve()
     reaches(lab.truth, "busy", "running")
     job.finish()
@@ -29,7 +29,7 @@ def test_it_follows_a_turn_through_an_approval_and_a_command(fake_lab):
     tui.press("C-c")
     reaches(lab.truth, "exited")
     assert lab.truth.prompts == [Prompt("Run it.")]
-    assert lab.truth.commands == [Command("./job", asked=True, ran=True)]
+    assert lab.truth.commands == [CalledCommand("./job", asked=True, ran=True)]
     states = [event.state for event in lab.log.all(TruthChanged)]
     assert [one for one, after in zip(states, [*states[1:], ""], strict=True) if one != after] == [
         *("unknown", "idle", "busy", "dialog", "busy", "idle", "exited")

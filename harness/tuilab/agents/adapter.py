@@ -16,7 +16,7 @@ import msgspec
 from tuilab.agents.logs import Logs
 from tuilab.agents.profile import (
     PROTOCOL_PATHS,
-    Answer,
+    AnsweredDialog,
     Profile,
     Records,
     filled,
@@ -339,7 +339,7 @@ class Adapter:
         own = setup.settings if part.file == self.profile.settings.file else {}
         add_settings(setup.enclosure.home / part.file, merged(values, own))
 
-    def _answers(self, setup: Setup) -> list[Answer]:
+    def _answers(self, setup: Setup) -> list[AnsweredDialog]:
         return [answer for kind, answer in self.profile.answered.items() if kind != setup.dialog]
 
     def _label(self, key: str) -> str:

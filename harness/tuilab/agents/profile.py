@@ -85,11 +85,11 @@ class Settings(_Table):
     values: dict[str, Any] = {}
 
 
-class Answer(Settings):
+class AnsweredDialog(Settings):
     env: dict[str, str] = {}
 
 
-class Hooks(Settings):
+class HookSettings(Settings):
     values: dict[str, Any] = msgspec.field(
         default_factory=lambda: {
             "hooks": {"{{event}}": [{"hooks": [{"type": "command", "command": "{{command}}"}]}]}
@@ -168,7 +168,7 @@ class Race(_Table):
             raise ValueError("this would relax every step, so it needs `when` or `at_exit`")
 
 
-class Truth(_Table):
+class TruthSigns(_Table):
     turn_starts: list[str] = []
     turn_ends: list[str] | None = None
     refusal: str = ""
@@ -177,7 +177,7 @@ class Truth(_Table):
     daemon: str = ""
 
 
-class Stage(_Table):
+class StageSettings(_Table):
     env: dict[str, str] = {}
     settings: dict[str, Any] = {}
     installers: list[Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*$")]] = []
@@ -243,9 +243,9 @@ class Profile(RuleFile, msgspec.Struct, forbid_unknown_fields=True, kw_only=True
     env: dict[str, Any] = {}
     files: dict[str, Any] = {}
     settings: Settings = msgspec.field(default_factory=Settings)
-    answered: dict[str, Answer] = {}
+    answered: dict[str, AnsweredDialog] = {}
     """What the agent keeps when a start-up dialog has been answered, by the dialog's kind."""
-    hooks: Hooks | None = None
+    hooks: HookSettings | None = None
     mcp: Settings | None = None
     compaction: Compaction | None = None
     status: Status | None = None
@@ -260,8 +260,8 @@ class Profile(RuleFile, msgspec.Struct, forbid_unknown_fields=True, kw_only=True
     tools: Tools = msgspec.field(default_factory=Tools)
     records: list[Records] = []
     races: list[Race] = []
-    truth: Truth = msgspec.field(default_factory=Truth)
-    stage: Stage = msgspec.field(default_factory=Stage)
+    truth: TruthSigns = msgspec.field(default_factory=TruthSigns)
+    stage: StageSettings = msgspec.field(default_factory=StageSettings)
     dialogs: Dialogs = msgspec.field(default_factory=Dialogs)
     timing: Timing = msgspec.field(default_factory=Timing)
 

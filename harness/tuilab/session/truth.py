@@ -38,7 +38,7 @@ _DOUBT = re.compile(r"reject|den(y|ied)|declin|cancel|abort|interrupt|block|not 
 
 
 @dataclass(frozen=True)
-class Change:
+class Transition:
     t: float
     state: State
     activity: str
@@ -48,7 +48,7 @@ class Change:
 
 
 @dataclass
-class Command:
+class CalledCommand:
     """A command that the model asked for."""
 
     text: str
@@ -67,7 +67,7 @@ class _Call:
     binding: Binding
     older: set[psutil.Process]
     """The processes that were there before it."""
-    command: Command | None
+    command: CalledCommand | None
     processes: list[psutil.Process] = field(default_factory=list)
     """Those that run its command."""
     seen_at: dict[psutil.Process, float] = field(default_factory=dict)
@@ -107,10 +107,10 @@ class Truth:
         dialog_at_start: bool = False,
     ) -> None:
         self.agent, self.vitals = adapter.name, vitals
-        self.changes: list[Change] = []
+        self.changes: list[Transition] = []
         self.prompts: list[Prompt] = []
         """In the order in which they reached the model."""
-        self.commands: list[Command] = []
+        self.commands: list[CalledCommand] = []
         self._adapter, self._signs, self.refresh = adapter, adapter.truth, refresh
         self._counter, self._rest = PromptCounter(), _Rest()
         self._streams: dict[int, Binding] = {}
@@ -118,7 +118,7 @@ class Truth:
         self._calls: list[_Call] = []
         self._called_at = 0.0
         self._unsettled: list[_Call] = []
-        self._stopped: list[Command] = []
+        self._stopped: list[CalledCommand] = []
         self._disturbed = self._is_final = False
         self._phase = "start-up dialog" if dialog_at_start else "starting"
         """`starting`, `idle`, `preparing`, `answering`, `calling`, `waiting`, `ending`, or why it is lost."""
@@ -141,8 +141,8 @@ class Truth:
         return self.last.t
 
     @property
-    def last(self) -> Change:
-        return self.changes[-1] if self.changes else Change(0.0, "unknown", "starting")
+    def last(self) -> Transition:
+        return self.changes[-1] if self.changes else Transition(0.0, "unknown", "starting")
 
     def __repr__(self) -> str:
         return f"<Truth of {self.agent}: {self.last}>"
@@ -171,7 +171,7 @@ class Truth:
         self._streams[id(asked)] = binding
         older = set(self.vitals.family()) if asked.calls else set()
         for call_id, action in asked.calls.items():
-            command = Command(action.command) if isinstance(action, Run) else None
+            command = CalledCommand(action.command) if isinstance(action, Run) else None
             self._calls.append(_Call(call_id, action, binding, older, command))
             if command:
                 self.commands.append(command)
@@ -220,14 +220,14 @@ class Truth:
         self._calls = []
         self._enter("untraced")
 
-    def look(self, now: float) -> Change | None:
+    def look(self, now: float) -> Transition | None:
         """The change, if there is one."""
         if self.last.state == "exited":
             return None
         state, activity = self._derive(now)
         if self.changes and (state, activity) == (self.last.state, self.last.activity):
             return None
-        self.changes.append(Change(round(now, 3), state, activity))
+        self.changes.append(Transition(round(now, 3), state, activity))
         return self.last
 
     def _derive(self, now: float) -> tuple[State, str]:
@@ -362,12 +362,12 @@ class JointTruth:
     def __init__(self, launches: list[Truth]) -> None:
         self.launches = launches
 
-    def _foremost(self) -> Change:
+    def _foremost(self) -> Transition:
         """The launch that most needs attention speaks for all, and of equals the last to change."""
         for truth in self.launches[:]:
             truth.refresh()
         changes = [truth.last for truth in self.launches]
-        nothing = Change(0.0, "unknown", "not launched")
+        nothing = Transition(0.0, "unknown", "not launched")
         return min(changes, key=lambda change: (_URGENCY.index(change.state), -change.t), default=nothing)
 
     @property
@@ -383,7 +383,7 @@ class JointTruth:
         return self._foremost().t
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[Transition]:
         return sorted((one for truth in self.launches for one in truth.changes), key=lambda one: one.t)
 
     @property
@@ -391,7 +391,7 @@ class JointTruth:
         return [prompt for truth in self.launches for prompt in truth.prompts]
 
     @property
-    def commands(self) -> list[Command]:
+    def commands(self) -> list[CalledCommand]:
         return [command for truth in self.launches for command in truth.commands]
 
     def __str__(self) -> str:
