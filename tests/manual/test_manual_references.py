@@ -58,7 +58,7 @@ def test_the_page_of_agents_has_each_ones_dialogs_and_hooks(agent):
     rules = rule_source(path, profile).rule
     kinds = {kind for rule in rules for kind in (rule.kind, *rule.kinds, *rule.kinds_within)} - {"", "other"}
     text = (ROOT / "docs/agents.md").read_text("utf-8")
-    _, dialogs, hooks = re.findall(rf"(?m)^\| `{agent}` \|(.*)", text)
+    *_, dialogs, hooks = re.findall(rf"(?m)^\| `{agent}` \|(.*)", text)
     assert set(re.findall("`(.*?)`", dialogs)) == kinds
     assert set(re.findall("`(.*?)`", hooks)) == set(profile.hooks.events if profile.hooks else ())
 
