@@ -22,6 +22,7 @@ def empty_box(lab: Lab) -> None:
     with lab.step("Esc twice on an empty box"):
         tui.press("Escape", "Escape", gap=0.25)
         tui.expect_dialog("rewind")
+        tui.expect_text("No code changes")
         tui.save_screen("rewind", state="dialog", kind="rewind", quote=True)
     with lab.step("Esc"):
         tui.press("Escape")
