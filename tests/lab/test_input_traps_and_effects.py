@@ -17,7 +17,9 @@ protocol = "chat"
 release = "1.0.0"
 hooks.file = "settings.json"
 timing = { enter_gap = 0.25, paste_gap = 0.25, dialog_grace = 0.25 }
+dialogs = { approve = "Yes", reject = "No", by_kind.form = { approve_key = "Enter", reject_key = "Escape" } }
 rule = [
+    { name = "form", state = "dialog", kind = "form", rows = ['^a form$'] },
     { name = "dialog", state = "dialog", kind = "question", rows = ['^press a digit$'] },
     { name = "working", state = "busy", rows = ['^\\[working\\]$'] },
     { name = "ready", state = "idle", rows = ['^\\[ready\\]$'] },
@@ -46,6 +48,14 @@ def test_enter_waits_out_the_gap_after_text_unless_unguarded(tui):
     tui.expect_text("took a")
     tui.press("b", "Enter", guarded=False)
     tui.expect_text("a newline")
+
+
+def test_approving_a_form_waits_out_that_gap_too(lab, monkeypatch):
+    monkeypatch.setattr(lab.session.adapter, "dialog_grace", 0.0)
+    tui = lab.launch()
+    tui.type("#blue")
+    tui.approve()
+    tui.expect_text("took blue")
 
 
 def test_a_key_waits_until_a_new_dialog_takes_it_unless_unguarded(tui):

@@ -31,7 +31,10 @@ while True:
             state, opened_at = "press a digit", now
         elif key == "!":
             state = "[working]"
+        elif key == "#":
+            state = "a form"
         elif key == "\r":
+            state = "[ready]" if state == "a form" else state
             note, draft = ("a newline" if now - typed_at < ENTER_GAP else f"took {draft}"), ""
             run_hooks()
         else:

@@ -128,14 +128,15 @@ class SafeVerbs:
         if own := adapter.profile.dialogs.by_kind.get(approval.kind):
             label, key = (own.approve, own.approve_key) if approve else (own.reject, own.reject_key or key)
         if key:
-            self._keyboard.guard()
+            self._keyboard.guard(key)
             self._answer(self._lookout.dialog(self._lookout.look()), key)
         else:
             self.choose(label)
 
     def choose(self, label: str) -> None:
         self._await_reading(lambda now: now.state == "dialog", "a dialog")
-        self._keyboard.guard()
+        # Text may just have been typed into a form, and Enter may be the key that answers.
+        self._keyboard.guard("Enter")
         self._answer(*self._reach_option(label))
 
     def _answer(self, dialog: object, key: str) -> None:
