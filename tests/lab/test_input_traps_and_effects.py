@@ -52,7 +52,7 @@ def test_enter_waits_out_the_gap_after_text_unless_unguarded(tui):
 
 def test_approving_a_form_waits_out_that_gap_too(lab, monkeypatch):
     monkeypatch.setattr(lab.session.adapter, "dialog_grace", 0.0)
-    tui = lab.launch()
+    tui = lab.launch(hooks=["Stop"])
     tui.type("#blue")
     tui.approve()
     tui.expect_text("took blue")
