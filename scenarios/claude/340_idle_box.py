@@ -79,22 +79,3 @@ def mcp(lab: Lab) -> None:
     with lab.step("The form is declined", any_records=True):
         tui.choose("Decline")
         tui.expect_text("It is ordered.")
-
-
-@fact.case
-def form_answers(lab: Lab) -> None:
-    """`approve` submits what was typed into a form, and `reject` declines it."""
-    tui = lab.launch(mcp=True)
-    for outcome in ("accepted", "declined"):
-        tui.submit(f"Have it {outcome}.", reply=[McpCall("form"), Say(f"It is {outcome}.")])
-        tui.approve()
-        tui.expect_dialog("form")
-        with lab.step(f"The form is {outcome}", any_records=True):
-            if outcome == "accepted":
-                tui.type("blue")
-                tui.expect_text("blue")
-                tui.approve()
-            else:
-                tui.reject()
-            tui.expect_text(f"It is {outcome}.")
-            assert lab.mcp_events[-1] == f"form {outcome}"

@@ -90,22 +90,3 @@ def background(lab: Lab) -> None:
     with lab.step("The command ends", any_records=True):
         job.finish()
         tui.expect_that("the reading has no `background`", lambda: not tui.reading.background)
-
-
-@fact.case
-def form_answers(lab: Lab) -> None:
-    """`approve` submits what was typed into a form, and `reject` cancels it."""
-    tui = lab.launch(*ASKING, mcp=True)
-    for outcome in ("accepted", "cancelled"):
-        tui.submit(f"Have it {outcome}.", reply=[McpCall("form"), Say(f"It is {outcome}.")])
-        tui.approve()
-        tui.expect_dialog("form")
-        with lab.step(f"The form is {outcome}", any_records=True):
-            if outcome == "accepted":
-                tui.type("blue")
-                tui.expect_text("blue")
-                tui.approve()
-            else:
-                tui.reject()
-            tui.expect_text(f"It is {outcome}.")
-            assert lab.mcp_events[-1] == f"form {outcome}"

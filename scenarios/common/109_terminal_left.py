@@ -14,6 +14,7 @@ fact = Fact(
 )
 
 ENDINGS = {"keys": "Ctrl+C, as often as needed", "signal": "SIGTERM"}
+PRESS_COUNTS_FOR = 4
 
 
 @fact.case(params={"ending": list(ENDINGS)})
@@ -24,8 +25,9 @@ def end(lab: Lab, ending: str) -> None:
         if ending == "keys":
             tui.press("C-c")
             tui.await_steady()
-            # One press too many would reach an agent that is already leaving as a signal.
             if tui.running:
+                # While the first press still counts, the next one ends the agent and the last races its exit.
+                tui.await_steady(PRESS_COUNTS_FOR)
                 tui.press_twice("C-c")
         else:
             tui.signal("SIGTERM")

@@ -1,4 +1,7 @@
-from tuilab import Fact, Lab, McpCall
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tuilab import Fact, Lab, McpCall, Say, Tui
 
 fact = Fact(
     122,
@@ -39,9 +42,22 @@ def approval(lab: Lab) -> None:
         lab.observe("the turn goes on", tui.requests > 0, otherwise="the turn ends")
 
 
+@contextmanager
+def answering_a_form(lab: Lab, tui: Tui, name: str) -> Iterator[None]:
+    with tui.setting_up("another form"):
+        tui.submit(f"Have it {name.lower()}.", reply=[McpCall("form"), Say(f"It was {name.lower()}.")])
+        tui.approve()
+        tui.expect_dialog("form")
+    with lab.step(name, table="An MCP form", any_records=True):
+        yield
+        tui.expect_text(f"It was {name.lower()}.")
+        tui.expect_state("idle")
+        lab.observe("the server hears", lab.mcp_events[-1])
+
+
 @fact.case
 def form(lab: Lab) -> None:
-    """Where a form opens, Esc cancels it, and the server is told."""
+    """Where a form opens, Esc cancels it, `approve` submits what was typed, and `reject` refuses it."""
     tui = lab.launch(mcp=True)
     turn = tui.submit("Use the tool.", reply=McpCall("form"))
     with lab.step("The tool asks", table="An MCP form", any_records=True):
@@ -61,3 +77,11 @@ def form(lab: Lab) -> None:
             tui.expect_state("idle")
             tui.await_steady()
             lab.observe("the turn goes on", turn.asked > 1, otherwise="the turn ends")
+        with answering_a_form(lab, tui, "Filled in and submitted"):
+            tui.type("blue")
+            tui.expect_text("blue")
+            tui.approve()
+        assert lab.mcp_events[-1] == "form accepted"
+        with answering_a_form(lab, tui, "Refused"):
+            tui.reject()
+        assert lab.mcp_events[-1] in ("form declined", "form cancelled")

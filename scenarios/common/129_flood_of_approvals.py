@@ -12,6 +12,7 @@ fact = Fact(
     Where a rejection ends the turn, no flood can feed on rejections, and rejecting is the way out. Where
     Ctrl+C only declines the open approval, or is swallowed, the driver has to answer each one.
     """,
+    not_measured=["Whether an agent that exits asks the model once more first. In Cline that is a race."],
 )
 
 ANSWERS = 3
@@ -41,7 +42,8 @@ def press_ctrl_c(lab: Lab, tui: Tui, table: str) -> None:
     with lab.step("Ctrl+C", table=table, any_records=True, no_effect=True):
         tui.press("C-c")
         tui.await_steady(2)
-        lab.observe("the model is asked again", tui.requests > 0, otherwise="no further request")
+        if tui.running:
+            lab.observe("the model is asked again", tui.requests > 0, otherwise="no further request")
         lab.observe("a command ran", lab.files("flood-*") != made, otherwise="nothing ran")
 
 

@@ -208,7 +208,7 @@ class EventLog:
         self.started = time.monotonic()
         self._events: list[Event] = []
         self._counts: Counter[type[Event]] = Counter()
-        self._boundary = 0
+        self._last_checkpoint = 0
         self._listeners: list[Callable[[Event], None]] = []
         self._lock = threading.RLock()
 
@@ -220,7 +220,7 @@ class EventLog:
             self._events.append(event)
             self._counts[type(event)] += 1
             if isinstance(event, Checkpoint):
-                self._boundary = len(self._events)
+                self._last_checkpoint = len(self._events)
             for listener in self._listeners:
                 listener(event)
 
@@ -232,7 +232,8 @@ class EventLog:
         return iter(self.all(Event))
 
     def all(self, kind: type[E]) -> list[E]:
-        return _masked_as_typed([event for event in self._events[:] if isinstance(event, kind)], self.privacy)
+        logged = [event for event in self._events[:] if isinstance(event, kind)]
+        return _masked_as_typed(logged, self.privacy) if issubclass(Sent, kind) else logged
 
     def count(self, kind: type[Event]) -> int:
         """Of exactly this kind."""
@@ -240,7 +241,7 @@ class EventLog:
 
     def recent(self, kind: type[E]) -> list[E]:
         """Those since the last `Checkpoint`."""
-        return [event for event in self._events[self._boundary :] if isinstance(event, kind)]
+        return [event for event in self._events[self._last_checkpoint :] if isinstance(event, kind)]
 
     def unclaimed_records(self) -> list[str]:
         taken = sum(claim.taken for claim in self.recent(ClaimedRecords))
