@@ -36,6 +36,13 @@ class ProgramExited(ExpectationFailed):
     """The program ended before what was awaited came."""
 
 
+class Mistake(ValueError):
+    """Worded as msgspec words its own, so that all mistakes in a file read alike."""
+
+    def __init__(self, problem: object, key: str) -> None:
+        super().__init__(f"{problem} - at `{key}`")
+
+
 def framed(text: str, title: str) -> str:
     rows = [f"│ {row}".rstrip() for row in text.rstrip().split("\n")]
     return "\n".join([f"╭─ {title} ".ljust(40, "─"), *rows, "╰".ljust(40, "─")])

@@ -7,7 +7,8 @@ import pytest
 from tuilab.errors import UsageError
 from tuilab.model import replies
 from tuilab.model.replies import Ask, Call, CutShort, Edit, HttpError, McpCall, Parallel, Run, Say, SubAgent
-from tuilab.session.script_file import REPLY_CLASSES, ScriptFile
+from tuilab.model.reply_tables import REPLY_CLASSES
+from tuilab.session.script_file import ScriptFile
 
 SPELLINGS = {
     '{ say = "Hi.", reasoning = "Hm.", delay = 0.5 }': Say("Hi.", reasoning="Hm.", delay=0.5),

@@ -15,6 +15,7 @@ import msgspec
 
 from tuilab.agents.logs import Logs
 from tuilab.agents.profile import (
+    DEEDS,
     PROTOCOL_PATHS,
     AnsweredDialog,
     Profile,
@@ -27,13 +28,14 @@ from tuilab.agents.profile import (
 from tuilab.agents.records import Record, newest_path, newest_type
 from tuilab.agents.settings import add_settings, merged, write_settings
 from tuilab.agents.tools import call_for
-from tuilab.errors import TuilabError, Unsupported, UsageError
+from tuilab.errors import Mistake, TuilabError, Unsupported, UsageError
 from tuilab.install import node, platforms, pypi
 from tuilab.install.cache import UNPACKED
 from tuilab.install.program import Program
 from tuilab.install.releases import release_order, source_of
 from tuilab.install.source import INSTALL_LIMIT
-from tuilab.model.replies import PortableAction
+from tuilab.model.replies import PortableAction, Reply
+from tuilab.model.reply_tables import ReplyTables
 from tuilab.model.wire import MCP_PATH, Request, ToolCall
 from tuilab.results.steps import Leeway
 from tuilab.sandbox.sandbox import Sandbox
@@ -96,7 +98,7 @@ class Adapter:
         self._rule_source = rule_source(path, profile)
         self.volatile = self._rule_source.volatile
         if self._folder.parent != Path(__file__).resolve().parent:
-            _ = self.rules  # A mistake in a user's rules is told at once.
+            _ = self.rules, self._proposal()  # A mistake in a user's profile is told at once.
         parts = {path, rules_file(path, profile), path.parent / (profile.adapter or path.name)}
         self.definition = b"".join(part.read_bytes() for part in sorted(parts))
         """A run is not resumed after this has changed."""
@@ -310,13 +312,20 @@ class Adapter:
         offered = tool and tool.name in request.tools
         return ToolCall(tool.name, filled(tool.arguments, {"text": text})) if tool and offered else None
 
-    def way_to(self, deed: str) -> Any:
-        ways = msgspec.structs.asdict(self.profile.ways)
-        if deed not in ways:
-            raise UsageError(f"{deed!r} is not one of the ways that a profile gives: {', '.join(ways)}")
-        if ways[deed] is None:
+    def way_to(self, deed: str, release: str) -> Any:
+        if deed not in DEEDS:
+            raise UsageError(f"{deed!r} is not one of the ways that a profile gives: {', '.join(DEEDS)}")
+        if (way := getattr(self.profile.ways, deed)) is None:
             raise Unsupported(f"the profile of {self.title} has no `ways.{deed}`")
-        return ways[deed]
+        if (first := self.profile.ways.since.get(deed)) and release_order(release) < release_order(first):
+            raise Unsupported(f"{self.title} has `ways.{deed}` only since {first}")
+        return self._proposal() if deed == "propose" else way
+
+    def _proposal(self) -> list[Reply]:
+        try:
+            return list(ReplyTables().replies(self.profile.ways.propose or [], "ways.propose"))
+        except Mistake as mistake:
+            raise UsageError(f"{self.path}: {mistake}") from None
 
     def status(self, home: Path) -> str:
         """What the agent's own status file says. Empty if there is none."""

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from tuilab.agents.sqlite_records import Field, Table
-from tuilab.errors import UsageError
+from tuilab.errors import Mistake, UsageError
 from tuilab.files import read_toml
-from tuilab.states.rule_file import Mistake, Rule, RuleFile, compiled
+from tuilab.states.rule_file import Rule, RuleFile, compiled
 from tuilab.states.rules import Rules
 
 PROTOCOL_PATHS = {"chat": "/v1", "responses": "/v1", "anthropic": "", "gemini": ""}
@@ -128,6 +128,11 @@ class Ways(_Table):
     """For `{{session}}` among those flags: a glob under HOME, whose newest match is named after it."""
     vim: dict[str, Any] | None = None
     """Settings."""
+    since: dict[str, str] = {}
+    """The first release that has a way. An older one would ignore the setting, and give a false result."""
+
+
+DEEDS = tuple(name for name in Ways.__struct_fields__ if name not in ("session", "since"))
 
 
 class DefaultFlags(_Table):
@@ -336,8 +341,13 @@ def _launch_values(profile: Profile) -> dict[str, Any]:
 def _check_values(profile: Profile) -> None:
     if profile.protocol and profile.protocol not in PROTOCOL_PATHS:
         raise Mistake(f"{profile.protocol!r} is not one of {', '.join(PROTOCOL_PATHS)}", "protocol")
-    for key in ("release", "logs_at_start"):
-        if isinstance(text := getattr(profile, key), str) and not re.fullmatch(r"(\d[\w.+-]*)?", text):
+    releases = {"release": profile.release, "logs_at_start": profile.logs_at_start}
+    for deed, first in profile.ways.since.items():
+        if deed not in DEEDS:
+            raise Mistake(f"{deed!r} is not one of {', '.join(DEEDS)}", "ways.since")
+        releases[f"ways.since.{deed}"] = first
+    for key, text in releases.items():
+        if isinstance(text, str) and not re.fullmatch(r"(\d[\w.+-]*)?", text):
             raise Mistake("write a release such as 1.2.0", key)
     for key in ("ready", "ready_title", "side_request", "side_prompt"):
         compiled(getattr(profile, key), key)

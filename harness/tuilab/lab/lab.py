@@ -21,7 +21,6 @@ from tuilab.model.script import Binding
 from tuilab.results import events
 from tuilab.results.steps import Conditions, Leeway
 from tuilab.sandbox.command import Word
-from tuilab.session.script_file import replies_from
 from tuilab.session.session import Session
 from tuilab.stage.stage import Stage
 from tuilab.terminal.kinds import DEFAULT_TERMINAL, checked_terminal
@@ -246,8 +245,7 @@ class Lab:
 
     def way_to(self, deed: str) -> Any:
         """The agent's keys, command, flags, settings or replies for it, from `[ways]` in its profile."""
-        way = self.session.adapter.way_to(deed)
-        return replies_from(way, f"ways.{deed}") if deed == "propose" else way
+        return self.session.adapter.way_to(deed, self.release)
 
     def write(self, name: str, text: str) -> Path:
         """Make a file in the working directory, or with `~/` in HOME."""

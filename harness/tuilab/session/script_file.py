@@ -1,31 +1,20 @@
-"""The model's replies as a TOML file, for `tuilab with` and `tuilab open`. docs/script-file.md describes it.
+"""The model's replies as a TOML file, for `tuilab with` and `tuilab open`. See docs/script-file.md."""
 
-The keys are derived from the reply classes, so the file can say whatever Python can.
-"""
-
-import dataclasses
-import difflib
-import inspect
 import re
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, get_args, get_type_hints
+from typing import Annotated, Any
 
 import msgspec
 
-from tuilab.errors import UsageError
+from tuilab.errors import Mistake, UsageError
 from tuilab.files import read_toml
-from tuilab.model.replies import Hold, Repeat, Reply, in_turn
+from tuilab.model.replies import in_turn
+from tuilab.model.reply_tables import ReplyTables, mistakes_at
 from tuilab.session.session import Session
 
-REPLY_CLASSES: dict[str, Any] = {
-    re.sub(r"(?<!^)(?=[A-Z])", "_", kind.__name__).lower(): kind for kind in get_args(Reply)
-}
-"""By their key in the file."""
-
-_COUNT = "{{count}}"
 _GATE_INTERVAL = 0.02
 
 
@@ -40,102 +29,16 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     turn: list[_Turn] = []
 
 
-class _Mistake(Exception):
-    def __init__(self, problem: object, place: str) -> None:
-        super().__init__(f"{problem} - at `{place}`")
-
-
-class _Gate:
-    """A file that releases the holds that wait for it, each time that it is made or touched."""
-
-    def __init__(self, path: Path) -> None:
-        self.holds: list[Hold] = []
-        self._path = path
-        # One that an earlier run left releases nothing.
-        self._used = self._stamp()
-
-    def _stamp(self) -> int | None:
-        try:
-            return self._path.stat().st_mtime_ns
-        except OSError:
-            return None
-
-    def look(self) -> None:
-        held = [hold for hold in self.holds if hold.streaming.is_set() and not hold.dropped.is_set()]
-        if held and (stamp := self._stamp()) not in (None, self._used):
-            self._used = stamp
-            for hold in held:
-                self.holds.remove(hold)
-                hold.release()
-
-
-class _Reader:
-    """Makes replies of tables, and notes which holds wait for a file."""
-
-    def __init__(self) -> None:
-        self.gates: dict[Path, _Gate] = {}
-
-    def replies(self, value: object, place: str) -> Any:
-        if isinstance(value, list):
-            return [self._reply(item, f"{place}[{index}]") for index, item in enumerate(value)]
-        return self._reply(value, place)
-
-    def _reply(self, table: object, place: str) -> Any:
-        if not isinstance(table, dict):
-            raise _Mistake(f'a reply is a table such as {{ say = "Done." }}, not {table!r}', place)
-        key = _key_of(table, place)
-        kind, given = REPLY_CLASSES[key], dict(table)
-        if kind is Repeat and len(given) == 1 and _numbered(given[key], 1) != given[key]:
-            self._reply({key: _numbered(given[key], 1)}, place)
-            return Repeat(lambda count: self._reply(_numbered(table[key], count), place))
-        until = given.pop("until", None) if kind is Hold else None
-        reply = self._construct(key, given, place)
-        if until is not None:
-            if not (isinstance(until, str) and until):
-                raise _Mistake(f"expected the name of a file, not {until!r}", f"{place}.until")
-            path = Path(until).absolute()
-            self.gates.setdefault(path, _Gate(path)).holds.append(reply)
-        return reply
-
-    def _construct(self, key: str, given: dict[str, Any], place: str) -> Any:
-        """The reply's own key holds the first field of its class, and the others keep their names."""
-        kind = REPLY_CLASSES[key]
-        first, *others = sorted(dataclasses.fields(kind), key=lambda one: bool(one.kw_only))
-        parameters = {key: first} | {other.name: other for other in others}
-        known = [*parameters, *(["until"] if kind is Hold else [])]
-        hints = get_type_hints(kind)
-        for name, value in given.items():
-            if name not in parameters:
-                raise _Mistake(f"`{key}` takes no `{name}`; {_advice(name, known)}", place)
-            if _holds_replies(hints[parameters[name].name]):
-                given[name] = self.replies(value, f"{place}.{name}")
-        for name, parameter in parameters.items():
-            if name not in given and parameter.default is parameter.default_factory is dataclasses.MISSING:
-                raise _Mistake(f"`{key}` also needs `{name}`", place)
-        value = given.pop(key)
-        spread = inspect.getfullargspec(kind).varargs and isinstance(value, list)
-        with _at(place):
-            return kind(*(value if spread else [value]), **given)
-
-
-def replies_from(tables: list[dict[str, Any]], place: str) -> list[Reply]:
-    """For replies that stand in another file, such as a profile."""
-    try:
-        return list(_Reader().replies(tables, place))
-    except _Mistake as mistake:
-        raise UsageError(str(mistake)) from None
-
-
 class ScriptFile:
     """Reads and checks the whole file at once. A hold's `until` is a path from the working directory."""
 
     def __init__(self, path: Path) -> None:
-        self._reader = _Reader()
+        self._tables = ReplyTables()
         self._turns: list[tuple[str | None, list[Any]]] = []
         for index, turn in enumerate(read_toml(path, _File).turn):
             try:
                 self._turns += [self._checked(turn, f"turn[{index}]") for _ in range(turn.times)]
-            except _Mistake as mistake:
+            except Mistake as mistake:
                 raise UsageError(f"{path}{_line_of_turn(path, index)}: {mistake}") from None
 
     @contextmanager
@@ -146,8 +49,8 @@ class ScriptFile:
         over = threading.Event()
 
         def watch_gates() -> None:
-            while self._reader.gates and not over.wait(_GATE_INTERVAL):
-                for gate in self._reader.gates.values():
+            while self._tables.gates and not over.wait(_GATE_INTERVAL):
+                for gate in self._tables.gates.values():
                     gate.look()
 
         threading.Thread(target=watch_gates, name="script file", daemon=True).start()
@@ -158,49 +61,13 @@ class ScriptFile:
 
     def _checked(self, turn: _Turn, place: str) -> tuple[str | None, list[Any]]:
         if turn.unprompted == (turn.prompt is not None):
-            raise _Mistake("give either a `prompt` or `unprompted = true`", place)
+            raise Mistake("give either a `prompt` or `unprompted = true`", place)
         if turn.prompt is not None and not turn.prompt.strip():
-            raise _Mistake("a prompt must not be blank", f"{place}.prompt")
+            raise Mistake("a prompt must not be blank", f"{place}.prompt")
         tables = turn.replies if isinstance(turn.replies, list) else [turn.replies]
-        replies = self._reader.replies(tables, f"{place}.replies")
-        with _at(f"{place}.replies"):
+        replies = self._tables.replies(tables, f"{place}.replies")
+        with mistakes_at(f"{place}.replies"):
             return turn.prompt, list(in_turn(replies))
-
-
-def _key_of(table: dict[str, Any], place: str) -> str:
-    keys = [key for key in table if key in REPLY_CLASSES]
-    if len(keys) > 1:
-        raise _Mistake(f"`{keys[0]}` and `{keys[1]}` are two replies; give each a table of its own", place)
-    if not keys:
-        advice = _advice(next(iter(table), ""), REPLY_CLASSES)
-        raise _Mistake(f"this table names no reply; {advice}", place)
-    return keys[0]
-
-
-def _advice(wrong: str, known: Collection[str]) -> str:
-    if close := difflib.get_close_matches(wrong.lower(), known, 1):
-        return f"did you mean `{close[0]}`?"
-    return f"the keys are {', '.join(known)}"
-
-
-def _holds_replies(hint: object) -> bool:
-    return hint in REPLY_CLASSES.values() or any(map(_holds_replies, get_args(hint)))
-
-
-def _numbered(value: Any, count: int) -> Any:
-    if isinstance(value, dict):
-        return {key: _numbered(item, count) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_numbered(item, count) for item in value]
-    return value.replace(_COUNT, str(count)) if isinstance(value, str) else value
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except UsageError as problem:
-        raise _Mistake(problem, place) from None
 
 
 def _line_of_turn(path: Path, index: int) -> str:

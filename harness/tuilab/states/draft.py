@@ -1,9 +1,10 @@
 """Reads the text in an agent's input box."""
 
+from tuilab.errors import Mistake
 from tuilab.states.attributes import attribute_at
 from tuilab.states.pattern import Pattern
 from tuilab.states.rows import Rows
-from tuilab.states.rule_file import DraftRule, Mistake
+from tuilab.states.rule_file import DraftRule
 
 _ROWS_SEARCHED = 150
 

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, cast
 
-from tuilab.errors import UsageError
+from tuilab.errors import Mistake, UsageError
 from tuilab.states.anatomy import Anatomy, Needles
-from tuilab.states.rule_file import Mistake
 
 Match = re.Match[str]
 

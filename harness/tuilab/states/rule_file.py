@@ -5,6 +5,7 @@ from typing import Annotated
 
 import msgspec
 
+from tuilab.errors import Mistake
 from tuilab.states.reading import Problem, State
 
 LONGEST_GAP = 1000
@@ -99,13 +100,6 @@ class RuleFile(msgspec.Struct, forbid_unknown_fields=True):
     """Runs of rows that several rules share, by name."""
     volatile: list[str] = []
     """Timers, spinners, tips and ids: what two runs draw differently."""
-
-
-class Mistake(ValueError):
-    """Worded as msgspec words its own, so that all mistakes in a file read alike."""
-
-    def __init__(self, problem: str, key: str) -> None:
-        super().__init__(f"{problem} - at `{key}`")
 
 
 def compiled(pattern: str, key: str) -> re.Pattern[str]:

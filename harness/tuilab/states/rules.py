@@ -6,13 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tuilab.errors import UsageError
+from tuilab.errors import Mistake, UsageError
 from tuilab.states.draft import DraftReader
 from tuilab.states.highlight import highlighted
 from tuilab.states.pattern import Match, Pattern, TooSlow
 from tuilab.states.reading import Option, Reading
 from tuilab.states.rows import Rows, with_plain_spaces
-from tuilab.states.rule_file import Gap, Mistake, Rule, RuleFile, compiled
+from tuilab.states.rule_file import Gap, Rule, RuleFile, compiled
 from tuilab.states.shape import Items, Shape
 from tuilab.terminal.screen import Screen
 

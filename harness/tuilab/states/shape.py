@@ -4,10 +4,11 @@ import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
+from tuilab.errors import Mistake
 from tuilab.states.anatomy import Needles, rarity
 from tuilab.states.pattern import Pattern
 from tuilab.states.rows import STYLES, TAIL_ROWS, Rows
-from tuilab.states.rule_file import Gap, Mistake
+from tuilab.states.rule_file import Gap
 
 Items = Sequence[str | Gap]
 _Piece = tuple[Pattern, int]

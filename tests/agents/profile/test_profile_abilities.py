@@ -319,13 +319,48 @@ def test_mcp_tools_sub_agents_and_summaries_are_spelt_by_the_profile(load):
         adapter.tool_call(McpCall("form"), request)
 
 
+def test_a_release_from_before_a_way_is_unsupported(load):
+    adapter = load('ways = { vim.mode = "vim", since.vim = "1.10.0" }')
+    assert adapter.way_to("vim", "1.10.0") == {"mode": "vim"}
+    with pytest.raises(Unsupported, match=r"only since 1\.10\.0"):
+        adapter.way_to("vim", "1.9.0")
+
+
+@pytest.mark.parametrize(
+    ("ways", "message"),
+    [
+        ('since.vi = "1.0.0"', r"'vi' is not one of interrupt, .* at `ways\.since`"),
+        ('since.vim = "soon"', r"write a release .* at `ways\.since\.vim`"),
+        ('propose = [{ cal = "Plan" }]', r"did you mean `call`\? - at `ways\.propose\[0\]`"),
+    ],
+)
+def test_a_mistake_in_the_ways_is_told_when_the_profile_is_read(load, ways, message):
+    with pytest.raises(UsageError, match=message):
+        load(f"ways.{ways}")
+
+
+def test_the_way_to_propose_a_plan_is_replies(load):
+    (reply,) = load('ways.propose = [{ call = "Plan", arguments = { steps = 2 } }]').way_to(
+        "propose", "1.0.0"
+    )
+    assert (reply.name, reply.arguments) == ("Plan", {"steps": 2})
+
+
+@pytest.mark.parametrize(
+    ("last", "is_turn"), [("Managed memory has TWO directories.", False), ("Is managed memory on?", True)]
+)
+def test_qwen_codes_upkeep_of_its_memory_is_no_turn(last, is_turn):
+    request = replace(offering("edit", last=last), body={"tools": [{}]})
+    assert adapter_for("qwen").is_turn(request) == is_turn
+
+
 def test_a_way_that_is_missing_is_unsupported_and_a_misspelt_one_a_mistake(load):
     adapter = load(SETTINGS + MODERN)
-    assert adapter.way_to("interrupt") == ["Escape"]
+    assert adapter.way_to("interrupt", "1.0.0") == ["Escape"]
     with pytest.raises(Unsupported, match=r"ways\.plan"):
-        adapter.way_to("plan")
+        adapter.way_to("plan", "1.0.0")
     with pytest.raises(UsageError, match="interrupt, compact"):
-        adapter.way_to("interupt")
+        adapter.way_to("interupt", "1.0.0")
 
 
 @pytest.mark.parametrize(
@@ -360,7 +395,7 @@ def test_a_background_command_may_take_another_tool_and_stand_in_a_program(load)
 
 def test_resuming_names_the_newest_session_and_leaves_other_flags_alone(load, setup):
     adapter = load('ways = { resume = ["--id", "{{session}}"], session = "sessions/*" }')
-    resumed = replace(setup, flags=(*adapter.way_to("resume"), "{{url}}"))
+    resumed = replace(setup, flags=(*adapter.way_to("resume", "1.0.0"), "{{url}}"))
     with pytest.raises(UsageError, match="no session to resume"):
         adapter.prepare(resumed)
     for name, written in {"b-old": 1, "a-new": 2}.items():
