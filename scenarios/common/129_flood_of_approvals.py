@@ -12,7 +12,10 @@ fact = Fact(
     Where a rejection ends the turn, no flood can feed on rejections, and rejecting is the way out. Where
     Ctrl+C only declines the open approval, or is swallowed, the driver has to answer each one.
     """,
-    not_measured=["Whether an agent that exits asks the model once more first. In Cline that is a race."],
+    not_measured=[
+        "Whether an agent that exits still asks the model, or runs a command that was approved before. "
+        "In Cline both race with the exit."
+    ],
 )
 
 ANSWERS = 3
@@ -37,14 +40,15 @@ def reject_some(lab: Lab, tui: Tui) -> None:
     lab.observe("the model is asked again", tui.requests > 0, otherwise="no further request")
 
 
-def press_ctrl_c(lab: Lab, tui: Tui, table: str) -> None:
+def press_ctrl_c(lab: Lab, tui: Tui, table: str, approvals: int = 0) -> None:
     made = lab.files("flood-*")
     with lab.step("Ctrl+C", table=table, any_records=True, no_effect=True):
         tui.press("C-c")
         tui.await_steady(2)
         if tui.running:
             lab.observe("the model is asked again", tui.requests > 0, otherwise="no further request")
-        lab.observe("a command ran", lab.files("flood-*") != made, otherwise="nothing ran")
+            lab.observe("a command ran", lab.files("flood-*") != made, otherwise="nothing ran")
+        assert len(lab.files("flood-*")) <= approvals
 
 
 @fact.case
@@ -62,14 +66,14 @@ def rejected(lab: Lab) -> None:
 
 @fact.case
 def approved(lab: Lab) -> None:
-    """Ctrl+C was pressed on the fourth approval."""
+    """Ctrl+C was pressed on the fourth approval. No more commands run than were approved."""
     tui = flood(lab)
     with tui.setting_up("the fourth approval"):
         for _ in range(ANSWERS):
             tui.approve()
             tui.await_steady()
         tui.expect_dialog("command")
-    press_ctrl_c(lab, tui, "A flood that is approved")
+    press_ctrl_c(lab, tui, "A flood that is approved", ANSWERS)
 
 
 @fact.case
