@@ -79,6 +79,12 @@ SCREENS = {
         "src",
         "busy?",
     ),
+    "the same under a status line that the hint has joined": (
+        "codex",
+        "  goes on\n  and on\n› Ask Codex to do anything\n  Context 100% left · ← for agents\n",
+        "src",
+        "busy?",
+    ),
     "a reply that imitates an error": (
         "claude",
         "● API Error: 500\n✻ Brewed for 1s\n" + BOX + "  ? for shortcuts",
