@@ -1,9 +1,7 @@
 """The per-user cache of agent releases: bounded, and safe under parallel runs and cut downloads."""
 
 import fcntl
-import hashlib
 import os
-import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -15,6 +13,7 @@ from tuilab.errors import TuilabError, UsageError
 from tuilab.files import is_current, write_files
 from tuilab.install.program import Program
 from tuilab.install.source import Source
+from tuilab.install.survey import Survey
 from tuilab.places import cache_folder
 from tuilab.sandbox.inside.removal import remove
 
@@ -22,7 +21,6 @@ DEFAULT_LIMIT_GB = 10.0
 UNPACKED = ".unpacked"
 _SIZE_FILE = "size"
 _SEAL_FILE = "seal"
-_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 _Find = Callable[[Path], Program]
 _Unpack = Callable[[Program, Path], None] | None
@@ -57,19 +55,21 @@ class CachedRelease:
     def use(self, source: Source, find_program: _Find, unpack: _Unpack = None) -> Iterator[Program]:
         """Install it if need be, and keep it from eviction meanwhile."""
         root = self.folder / source.root
+        survey = None
         try:
             with self._use_lock(fcntl.LOCK_SH):
-                if not self._is_intact(source, unpack):
-                    self._install(source, find_program, unpack)
+                if not (survey := self._survey_if_intact(source, unpack)):
+                    survey = self._install(source, find_program, unpack)
                     evict_down_to(cache_limit())
                 (self.folder / _SIZE_FILE).touch()
-                _protect(root)
+                survey.protect()
                 program, made = find_program(root), root / UNPACKED
                 yield replace(program, folders=(*program.folders, made), unpacked=made) if unpack else program
         finally:
             # The last user does this, so that the owner can delete the cache as they would any folder.
             with suppress(BlockingIOError), self._use_lock(fcntl.LOCK_EX | fcntl.LOCK_NB):
-                _make_removable(root)
+                if survey:
+                    survey.make_removable()
 
     def remove_unless_in_use(self) -> bool:
         try:
@@ -81,33 +81,19 @@ class CachedRelease:
             return False
         return True
 
-    def _is_intact(self, source: Source, unpack: _Unpack) -> bool:
+    def _survey_if_intact(self, source: Source, unpack: _Unpack) -> Survey | None:
         """Write protection is only a matter of file modes, which a program can change."""
         root = self.folder / source.root
-        try:
-            is_there = (
-                self.is_installed and source.is_whole(root) and (not unpack or (root / UNPACKED).is_dir())
-            )
-            return is_there and is_current(self.folder / _SEAL_FILE, self._survey(source)[1])
-        except (FileNotFoundError, TuilabError):
-            return False
+        with suppress(FileNotFoundError, TuilabError):
+            if self.is_installed and source.is_whole(root) and (not unpack or (root / UNPACKED).is_dir()):
+                survey = Survey(self.folder, source.root)
+                return survey if is_current(self.folder / _SEAL_FILE, survey.seal) else None
+        return None
 
-    def _survey(self, source: Source) -> tuple[int, bytes]:
-        """The size of the release, and a digest of its files' names, sizes and times."""
-        digest, size, root = hashlib.sha256(), 0, str(self.folder)
-        for folder, _, names in sorted(os.walk(f"{root}/{source.root}")):
-            for name in sorted(names):
-                status = os.lstat(f"{folder}/{name}")
-                size += status.st_size
-                # Whole seconds and no absolute path, so that a cache restored by CI stays valid.
-                place = folder.removeprefix(root)
-                digest.update(ascii((place, name, status.st_size, int(status.st_mtime))).encode())
-        return size, digest.hexdigest().encode()
-
-    def _install(self, source: Source, find_program: _Find, unpack: _Unpack) -> None:
+    def _install(self, source: Source, find_program: _Find, unpack: _Unpack) -> Survey:
         with FileLock(self._lock_path("install")):
-            if self._is_intact(source, unpack):
-                return
+            if survey := self._survey_if_intact(source, unpack):
+                return survey
             remove(str(self.folder))
             self.folder.mkdir(parents=True)
             try:
@@ -119,8 +105,10 @@ class CachedRelease:
             except TuilabError as problem:
                 remove(str(self.folder))
                 raise TuilabError(f"cannot install {source.package}@{self.release}: {problem}") from None
-            size, seal = self._survey(source)
-            write_files({self.folder / _SEAL_FILE: seal, self.folder / _SIZE_FILE: str(size).encode()})
+            survey = Survey(self.folder, source.root)
+            size = str(survey.size).encode()
+            write_files({self.folder / _SEAL_FILE: survey.seal, self.folder / _SIZE_FILE: size})
+            return survey
 
     def _lock_path(self, purpose: str) -> Path:
         path = cache_folder() / "locks" / f"{self.agent}-{self.release}.{purpose}"
@@ -133,21 +121,6 @@ class CachedRelease:
         with self._lock_path("use").open("a") as lock:
             fcntl.flock(lock, how)
             yield
-
-
-def _protect(root: Path) -> None:
-    """Keep an agent that updates itself out of its release, where no read-only mount does."""
-    for folder, _, names in os.walk(root):
-        for path in (folder, *(f"{folder}/{name}" for name in names)):
-            mode = os.lstat(path).st_mode
-            if mode & _WRITE and not stat.S_ISLNK(mode):
-                Path(path).chmod(stat.S_IMODE(mode) & ~_WRITE)
-
-
-def _make_removable(root: Path) -> None:
-    """`rm -rf` asks only that the folders be writable."""
-    for folder in (Path(name) for name, _, _ in os.walk(root)):
-        folder.chmod(stat.S_IMODE(folder.stat().st_mode) | stat.S_IWUSR)
 
 
 def _all_folders() -> list[CachedRelease]:
