@@ -85,6 +85,12 @@ SCREENS = {
         "src",
         "busy?",
     ),
+    "a reply that imitates a compaction": (
+        "kimi",
+        " \x1b[38;2;224;224;224m● \x1b[39mCompacting context…\n ╭───╮\n │ > │\n ╰───╯\n   context: 2%\n",
+        "",
+        "idle",
+    ),
     "a reply that imitates an error": (
         "claude",
         "● API Error: 500\n✻ Brewed for 1s\n" + BOX + "  ? for shortcuts",
