@@ -199,6 +199,21 @@ def test_a_slow_exit_is_not_taken_for_a_steady_state(project):
     project.tuilab("run")
 
 
+def test_approve_finds_its_option_under_the_words_of_any_release(project):
+    profile = (project.root / "agents/fake.toml").read_text()
+    labels = 'reject = "No", by_kind.command = { approve = ["Go ahead", "Yes"], reject = "No" }'
+    project.write("agents/fake.toml", profile.replace('reject = "No"', labels))
+    project.scenario("""
+        @fact.case
+        def approved(lab):
+            tui = lab.launch()
+            tui.submit("Run it.", reply=Run("touch made"))
+            tui.approve()
+            tui.expect_file("made")
+    """)
+    project.tuilab("run")
+
+
 def test_reject_presses_the_profiles_key_where_no_option_refuses(project):
     profile = (project.root / "agents/fake.toml").read_text()
     project.write(

@@ -135,6 +135,15 @@ class Adapter:
     def reject_label(self) -> str:
         return self._label("reject")
 
+    def answer_to(self, kind: str, *, approve: bool) -> tuple[list[str], str]:
+        """The labels that its option may have, or else the key that answers an approval of this kind."""
+        if own := self.profile.dialogs.by_kind.get(kind):
+            labels, key = (own.approve, own.approve_key) if approve else (own.reject, own.reject_key)
+            return [labels] if isinstance(labels, str) else labels, key
+        if approve:
+            return [self.approve_label], ""
+        return [self.reject_label], self.profile.dialogs.reject_key
+
     def installed_program(self, root: Path) -> Program:
         """Find the program among the files of a release."""
         assert self.source

@@ -189,8 +189,9 @@ class StageSettings(_Table):
 
 
 class Labels(_Table):
-    approve: str = ""
-    reject: str = ""
+    approve: str | list[str] = ""
+    reject: str | list[str] = ""
+    """A list has the words of different releases."""
     approve_key: str = ""
     reject_key: str = ""
     """For a dialog that has no such option, as a form may not."""

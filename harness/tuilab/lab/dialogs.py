@@ -22,11 +22,11 @@ def identity(reading: Reading, volatile: Sequence[str]) -> object:
     return reading.kind, stable_rows("\n".join(fixed_rows), volatile)
 
 
-def move_toward(label: str, reading: Reading, previous: str, following: str) -> Approach | None:
+def move_toward(labels: Sequence[str], reading: Reading, previous: str, following: str) -> Approach | None:
     """None if the dialog has no such option, or several."""
-    options = reading.options
-    wanted = [option for option in options if option.label.lower() == label.lower()] or [
-        option for option in options if label.lower() in option.label.lower()
+    options, texts = reading.options, [label.lower() for label in labels]
+    wanted = [option for option in options if option.label.lower() in texts] or [
+        option for option in options if any(text in option.label.lower() for text in texts)
     ]
     if len(wanted) > 1 or not options or (not wanted and len(options) > 1):
         return None

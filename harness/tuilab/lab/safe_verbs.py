@@ -119,25 +119,22 @@ class SafeVerbs:
         return drafted
 
     def answer_approval(self, *, approve: bool) -> None:
-        adapter = self._adapter
-        label = adapter.approve_label if approve else adapter.reject_label
-        approval = self._await_reading(
-            lambda now: now.state == "dialog" and now.kind in adapter.approval_kinds, "an approval"
-        )
-        key = "" if approve else adapter.profile.dialogs.reject_key
-        if own := adapter.profile.dialogs.by_kind.get(approval.kind):
-            label, key = (own.approve, own.approve_key) if approve else (own.reject, own.reject_key or key)
+        kinds = self._adapter.approval_kinds
+        # A profile that cannot answer is told so before the wait.
+        self._adapter.answer_to("", approve=approve)
+        approval = self._await_reading(lambda now: now.state == "dialog" and now.kind in kinds, "an approval")
+        labels, key = self._adapter.answer_to(approval.kind, approve=approve)
         if key:
             self._keyboard.guard(key)
             self._answer(self._lookout.dialog(self._lookout.look()), key)
         else:
-            self.choose(label)
+            self.choose(*labels)
 
-    def choose(self, label: str) -> None:
+    def choose(self, *labels: str) -> None:
         self._await_reading(lambda now: now.state == "dialog", "a dialog")
         # Text may just have been typed into a form, and Enter may be the key that answers.
         self._keyboard.guard("Enter")
-        self._answer(*self._reach_option(label))
+        self._answer(*self._reach_option(labels))
 
     def _answer(self, dialog: object, key: str) -> None:
         progress = self._lookout.progress()
@@ -153,13 +150,13 @@ class SafeVerbs:
             raise ExpectationFailed(f"the dialog is still open {self._terminal.timeout:g} s after {key}")
         self._session.settle()
 
-    def _reach_option(self, label: str) -> tuple[object, str]:
+    def _reach_option(self, labels: Sequence[str]) -> tuple[object, str]:
         """Gives the dialog, and the key that now picks the option."""
         for moves in range(_MOST_OPTIONS):
             # An agent that does not mark its frames can be caught with its dialog half drawn.
             if not (start := self._terminal.watch(self._with_options, self._terminal.timeout)):
                 break
-            if not (move := dialogs.move_toward(label, start, *self._adapter.option_keys)):
+            if not (move := dialogs.move_toward(labels, start, *self._adapter.option_keys)):
                 break
             if move.answers:
                 # A form may ignore Enter for a moment after its selection has moved.
@@ -169,7 +166,8 @@ class SafeVerbs:
             self._keyboard.press([move.key])
             self._await_move(start)
         shown = ", ".join(map(repr, self._lookout.options())) or "none"
-        raise ExpectationFailed(f"expected one option with {label!r}; the options are {shown}")
+        wanted = " or ".join(map(repr, labels))
+        raise ExpectationFailed(f"expected one option with {wanted}; the options are {shown}")
 
     def _with_options(self, screen: Screen) -> Reading | None:
         reading = self._lookout.notice(screen)
