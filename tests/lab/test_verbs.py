@@ -214,6 +214,25 @@ def test_approve_finds_its_option_under_the_words_of_any_release(project):
     project.tuilab("run")
 
 
+def test_a_file_that_a_rotating_log_drops_within_a_step_is_not_missed(project):
+    profile = (project.root / "agents/fake.toml").read_text()
+    project.write("agents/fake.toml", profile.replace('"records.jsonl",', '"*.jsonl", rotates = true,'))
+    project.scenario("""
+        @fact.case
+        def dropped(lab):
+            tui = lab.launch()
+            with lab.step("A turn"):
+                old = lab.write("~/old.jsonl", '{"type": "early"}\\n')
+                turn = tui.script("Say it.", Say("Said."))
+                tui.paste("Say it.")
+                tui.press("Enter")
+                assert turn.started.wait(20)
+                old.unlink()
+                tui.expect_records("early", among_others=True, timeout=1)
+    """)
+    project.tuilab("run")
+
+
 def test_reject_presses_the_profiles_key_where_no_option_refuses(project):
     profile = (project.root / "agents/fake.toml").read_text()
     project.write(

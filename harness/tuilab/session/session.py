@@ -165,6 +165,9 @@ class Session:
 
     def _log_reply(self, asked: Asked) -> None:
         if not asked.outcome:
+            # Such a log may drop its old files before the step ends.
+            if any(log.rotates for log in self.adapter.profile.records):
+                self.catch_up()
             self.log.add(Replied(type(asked.reply).__name__))
 
     def path(self, name: str) -> Path:
