@@ -7,17 +7,20 @@ fact = Fact(
     "Gemini CLI draws no edges around its box without true colour, or for a screen reader",
     agent="gemini",
     mechanism="""
-    The edges are half blocks in a blended colour, which needs `COLORTERM`, and a detached tmux does not set
-    that. For a screen reader nothing is framed or indented, and the footer stands above the box.
+    The edges are half blocks in a blended colour, which needs true colour. A detached tmux does not set
+    `COLORTERM`, so on Node.js 20 they are missing there. Node.js 24 takes any tmux to have true colour.
+    For a screen reader nothing is framed or indented, and the footer stands above the box.
     """,
 )
+
+FEW_COLOURS = {"COLORTERM": "", "FORCE_COLOR": "2"}
 
 
 @fact.case(params={"layout": ["256-colours", "screen-reader"]})
 def turn(lab: Lab, layout: str) -> None:
     """The box, an approval and a running command can still be told apart."""
     job = lab.job()
-    tui = lab.launch("--screen-reader") if layout == "screen-reader" else lab.launch(env={"COLORTERM": ""})
+    tui = lab.launch("--screen-reader") if layout == "screen-reader" else lab.launch(env=FEW_COLOURS)
     with lab.step(f"It starts, in the layout {layout}"):
         tui.expect_text(PLACEHOLDER)
         tui.expect_no_text("▀▀▀▀▀▀▀▀", during=0.1)

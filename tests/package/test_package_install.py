@@ -48,6 +48,7 @@ def test_an_editable_install_reads_the_checkout():
 
 
 def test_the_wheel_carries_the_book_and_no_litter(wheel):
+    assert wheel.stat().st_size < 5_000_000
     names = set(zipfile.ZipFile(wheel).namelist())
     patterns = ("scenarios/**/*.py", "facts/results/*/*.json", "screens/*/*")
     book = {f"tuilab/builtin/{path.relative_to(ROOT)}" for one in patterns for path in ROOT.glob(one)}
