@@ -53,3 +53,6 @@ def test_a_release_that_was_altered_all_the_same_is_installed_again(project):
     program.write_text(program.read_text().replace("A task is running", "Updated itself"))
     project.tuilab("run", "--agent", "fake@1.9.0")
     assert project.installs() == ["1.9.0", "1.9.0"]
+    (program.parent / "plugins").symlink_to(project.root)
+    project.tuilab("run", "--agent", "fake@1.9.0")
+    assert project.installs() == ["1.9.0"] * 3

@@ -84,7 +84,7 @@ class CachedRelease:
     def _survey_if_intact(self, source: Source, unpack: _Unpack) -> Survey | None:
         """Write protection is only a matter of file modes, which a program can change."""
         root = self.folder / source.root
-        with suppress(FileNotFoundError, TuilabError):
+        with suppress(OSError, TuilabError):
             if self.is_installed and source.is_whole(root) and (not unpack or (root / UNPACKED).is_dir()):
                 survey = Survey(self.folder, source.root)
                 return survey if is_current(self.folder / _SEAL_FILE, survey.seal) else None

@@ -45,10 +45,10 @@ class Survey:
         try:
             self._folders[folder] = os.fstat(descriptor).st_mode
             for entry in os.scandir(descriptor):
-                if not entry.is_dir():
-                    files.append((entry.name, entry.stat(follow_symlinks=False)))
-                elif not entry.is_symlink():
+                if entry.is_dir(follow_symlinks=False):
                     pending.append(f"{folder}/{entry.name}")
+                else:
+                    files.append((entry.name, entry.stat(follow_symlinks=False)))
         finally:
             os.close(descriptor)
         for name, status in files:
