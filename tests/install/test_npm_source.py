@@ -100,6 +100,15 @@ def test_another_platforms_package_may_be_missing_from_the_registry(tmp_path):
     assert list(_dropped(tmp_path, planned)) == ["toy-pty"]
 
 
+@pytest.mark.parametrize(("others", "dropped"), [([], ["toy-linuxmusl-x64"]), (["toy-linux-x64"], [])])
+def test_the_build_for_another_c_library_may_be_missing_beside_ours(tmp_path, monkeypatch, others, dropped):
+    monkeypatch.setattr("tuilab.install.platforms.words_of_this_machine", lambda: {"linux", "glibc", "x64"})
+    names = ["toy-linuxmusl-x64", *others]
+    planned = {"": {"optionalDependencies": names}} | {f"node_modules/{name}": {} for name in names}
+    (tmp_path / "node_modules/toy-linux-x64").mkdir(parents=True)
+    assert list(_dropped(tmp_path, planned)) == dropped
+
+
 def test_one_that_was_sealed_without_its_program_is_installed_again(registry):
     registry.failing.add(f"/{NATIVE}")
     with pytest.MonkeyPatch.context() as unchecked:

@@ -100,11 +100,12 @@ class Npm(Source):
 def _dropped(folder: Path, planned: dict[str, Any]) -> Iterator[str]:
     """npm exits with 0 when an optional dependency fails, but its lock file shows what it had planned."""
     for parent, entry in planned.items():
-        for name in entry.get("optionalDependencies", ()) if (folder / parent).is_dir() else ():
+        optional = entry.get("optionalDependencies", ()) if (folder / parent).is_dir() else ()
+        for name in optional:
             places = [f"{parent}/node_modules/{name}", f"node_modules/{name}"]
             place = next((one for one in places if one in planned), None)
             # A package that the registry lacks is planned with no word of its platform but its name.
-            is_ours = place and _fits(planned[place]) and not platforms.is_foreign(name)
+            is_ours = place and _fits(planned[place]) and not platforms.is_needless(name, optional)
             if is_ours and not (folder / str(place)).is_dir():
                 yield name
 

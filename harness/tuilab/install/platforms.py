@@ -24,9 +24,19 @@ def is_foreign(name: str) -> bool:
     return bool(_words(name) & _SYSTEMS.union(*_PROCESSORS) - words_of_this_machine())
 
 
+def _names_our_system_and_processor(name: str) -> bool:
+    return len(_words(name) & words_of_this_machine() - {"musl", "glibc"}) > 1
+
+
 def is_for_this_machine(name: str) -> bool:
-    words, ours = _words(name), words_of_this_machine()
-    return len(words & ours - {"musl", "glibc"}) > 1 and ("musl" in words) == ("musl" in ours)
+    same_library = ("musl" in _words(name)) == ("musl" in words_of_this_machine())
+    return same_library and _names_our_system_and_processor(name)
+
+
+def is_needless(name: str, among: Iterable[str]) -> bool:
+    """A build for another machine, or for another C library where there is one for ours."""
+    is_second_best = _names_our_system_and_processor(name) and not is_for_this_machine(name)
+    return is_foreign(name) or (is_second_best and any(map(is_for_this_machine, among)))
 
 
 def best_build(root: Path, pattern: str) -> Path | None:
