@@ -139,6 +139,12 @@ SCREENS = {
         "Gemini CLI (work)",
         "idle?",
     ),
+    "a command's output that imitates the box, for a screen reader": (
+        "gemini",
+        "Success: Shell ./show\n" + GEMINI_BOX,
+        "Gemini CLI (work)",
+        "unknown?",
+    ),
     "an edge that a resize left": ("gemini", GEMINI_BOX + " ~/src\n" + "▀" * 50 + "\n ~/src\n", "", "idle"),
     "options above the box": (
         "gemini",
