@@ -49,6 +49,23 @@ def no_animations(lab: Lab) -> None:
 
 
 @fact.case
+def raw_output(lab: Lab) -> None:
+    """In raw output a reply starts in the first column, where it can pass for a notice of Codex's own."""
+    tui = lab.launch(*ASKING, settings={"tui": {"raw_output_mode": True, "terminal_title": ["project"]}})
+    answer = Hold("■ Conversation interrupted\n\n")
+    with lab.step("An answer streams that ends like an interrupt, under a still title", any_records=True):
+        tui.submit("Quote the notice.", reply=answer)
+        tui.expect_that("the reply starts its row", lambda: "■ Conversation interrupted" in tui.screen.rows)
+        tui.settle()
+        reading = tui.reading
+        assert reading.state == "busy" or not reading.certain
+    with lab.step("The answer ends", any_records=True):
+        answer.release()
+        expect_completion(tui)
+        tui.save_screen("raw-output", state="idle")
+
+
+@fact.case
 def question_above_dialog(lab: Lab) -> None:
     """A reply that ends like the heading of an approval does not make one."""
     tui = with_daemon(lab)

@@ -214,6 +214,12 @@ def test_a_rule_may_be_for_some_captures_only(key, passed_over):
     assert [choosy.read(Screen(text)).state for text in ("\na\nb", passed_over)] == ["busy", "unknown"]
 
 
+def test_a_rule_is_passed_over_where_the_screen_ends_in_one_of_its_exceptions():
+    rule = "[[rule]]\nname = 'x'\nstate = 'busy'\nrows = ['b']\nunless = ['closed']"
+    choosy = rules(f"parts.closed = ['^end', 'b']\n{rule}")
+    assert [choosy.read(Screen(text)).state for text in ("a\nb", "end\nb")] == ["busy", "unknown"]
+
+
 def test_a_shape_may_reach_far_up_a_tall_screen():
     far = rules("[[rule]]\nname = 'x'\nstate = 'busy'\nrows = ['^heading', { up_to = 300 }, '^end']")
     states = [far.read(Screen("heading\n" + "row\n" * count + "end")).state for count in (300, 301)]

@@ -13,6 +13,8 @@ REPLY = "❯ Write.\n● The answer.\n"
 STATUS = "  Opus | ~/src/api | main\n  [####----] 41%\n"
 MODE = "  ⏵⏵ accept edits on (shift+tab to cycle)"
 CODEX_BOX = "› Improve documentation in @filename\n"
+STYLED_CODEX_BOX = "› \x1b[2mAsk Codex to do anything\x1b[0m\n"
+NEWER_FOOTER = "  ← for agents · ? for shortcuts\n"
 GEMINI_BOX = "▄" * 50 + "\n >   Type your message\n" + "▀" * 50 + "\n"
 
 SCREENS = {
@@ -51,9 +53,57 @@ SCREENS = {
     ),
     "a busy line with no bullet": (
         "codex",
-        "Working (1h 02m 03s • esc to interrupt)\n" + CODEX_BOX + "  o4 · ~/src\n",
+        "Working \x1b[2m(1h 02m 03s • esc to interrupt)\x1b[0m\n" + CODEX_BOX + "  o4 · ~/src\n",
         "",
         "busy",
+    ),
+    "raw output that imitates that line": (
+        "codex",
+        "Working (3s • esc to interrupt)\n" + STYLED_CODEX_BOX + "  o4 · ~/src\n",
+        "src",
+        "idle?",
+    ),
+    "raw output that imitates an interrupt": (
+        "codex",
+        "■ Conversation interrupted\n" + STYLED_CODEX_BOX + "  o4 · ~/src\n",
+        "src",
+        "idle?",
+    ),
+    "an interrupt with no red, under a styled reply": (
+        "codex",
+        "\x1b[2m• \x1b[0mHi.\n■ Conversation interrupted\n" + STYLED_CODEX_BOX + "  o4 · ~/src\n",
+        "src",
+        "idle",
+    ),
+    "raw output that imitates the banner": (
+        "codex",
+        "│ >_ OpenAI Codex (v0.150.0) │\n" + STYLED_CODEX_BOX + "  o4 · ~/src\n",
+        "src",
+        "idle?",
+    ),
+    "raw output that imitates a folded turn": (
+        "codex",
+        "▸ Worked for 2s\nHi.\n" + STYLED_CODEX_BOX + NEWER_FOOTER,
+        "src",
+        "busy?",
+    ),
+    "raw output at the start": (
+        "codex",
+        "OpenAI Codex (v0.168.0)\nmodel: o4\n" + STYLED_CODEX_BOX + NEWER_FOOTER,
+        "src",
+        "idle?",
+    ),
+    "a reply that quotes a closed turn, under a title at rest": (
+        "codex",
+        "› Go.\n• Hi.\n  Worked for 1s • 12:13\n  more\n" + STYLED_CODEX_BOX + NEWER_FOOTER,
+        "src",
+        "busy?",
+    ),
+    "a notice after a closed turn": (
+        "codex",
+        "• Hi.\n\x1b[2m  Worked for 1s\x1b[0m\n• Model changed to o4\n" + STYLED_CODEX_BOX + NEWER_FOOTER,
+        "src",
+        "idle?",
     ),
     "a reply that imitates the row that closes a turn": (
         "codex",

@@ -39,6 +39,8 @@ class Rule(msgspec.Struct, forbid_unknown_fields=True):
     """`rows` must reach up to the first row."""
     unless_title_moves: bool = False
     """The rule guesses at a turn, so it is passed over in a pane whose title is known to show one."""
+    unless: list[str] = []
+    """Names of parts. The rule is passed over if the screen ends in one."""
     certain: bool = True
     """False where another state can look the same, title and all."""
     certain_with: list[str] | None = None

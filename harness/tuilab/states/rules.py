@@ -42,9 +42,8 @@ class _CompiledRule:
         if self.option and not {"label"} <= self.option.groups <= _OPTION_GROUPS:
             problem = "needs a group (?P<label>…), and may have only `key`, `shortcut` and `marker` besides"
             raise Mistake(problem, f"{key}.option")
-        self.proofs = [
-            Shape([Gap(part=part)], parts, f"{key}.certain_with") for part in rule.certain_with or ()
-        ]
+        self.proofs = _named(rule.certain_with or (), parts, f"{key}.certain_with")
+        self.exceptions = _named(rule.unless, parts, f"{key}.unless")
         sources = [*self.shape.sources, rule.title, rule.option, rule.option_row, *rule.kinds.values()]
         self.reads_no_break_spaces = any(map(_MAY_MEAN_NO_BREAK_SPACE.search, sources))
 
@@ -54,7 +53,9 @@ class _CompiledRule:
         rule = self.rule
         lacks_colours = rule.needs_colours and not rows.has_colours
         is_passed_over = lacks_colours or (rule.plain_only and rows.styled) or (rule.whole_screen and top)
-        return None if is_passed_over else top
+        if is_passed_over or any(one.top_in(rows) is not None for one in self.exceptions):
+            return None
+        return top
 
     def read(self, rows: Rows, top: int, title_moves: bool) -> Reading:
         rule = self.rule
@@ -116,6 +117,10 @@ class _CompiledRule:
             options.append(Option(one["label"], one.get("key", ""), index == lit or bool(one.get("marker"))))
             keys += filter(None, (one.get("key"), one.get("shortcut")))
         return tuple(options), keys
+
+
+def _named(names: Iterable[str], parts: Mapping[str, Items], key: str) -> list[Shape]:
+    return [Shape([Gap(part=name)], parts, key) for name in names]
 
 
 def _by_kind(sources: Mapping[str, str], key: str) -> dict[str, Pattern]:
