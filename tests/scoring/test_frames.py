@@ -68,6 +68,18 @@ def test_how_a_frame_counts(tmp_path, last, status, counts):
     assert exit_code == status and report.items() >= counts.items()
 
 
+def test_a_turn_that_only_earlier_frames_show_is_right_in_order(tmp_path):
+    working = frame(STREAMING.replace("answer", "answer\nWorking \x1b[2m(1s • esc to interrupt)"), "busy")
+    _, report = judged(tmp_path, working, frame(STREAMING, "busy", t=1), frame(STREAMING, "idle", t=3))
+    assert (report["right"], report["right_in_order"]) == (2, 3)
+
+
+def test_a_reading_that_earlier_frames_make_certain_and_wrong_fails(tmp_path):
+    spinning = LabelledFrame(STREAMING, "⠋ work", "a scene", ["busy"])
+    status, report = judged(tmp_path, *[spinning] * 99, frame(STREAMING, "busy"))
+    assert (status, report["certain_and_wrong"]) == (1, 1)
+
+
 def test_too_many_doubtful_misses_fail(tmp_path):
     assert judged(tmp_path, frame(IDLE, "idle"), frame(STREAMING, "busy"))[0] == 1
 

@@ -96,6 +96,17 @@ def test_each_change_is_told_once_and_nothing_is_touched(tmux, codex):
     assert settings() == before
 
 
+def test_a_turn_that_the_screen_no_longer_shows_ends_when_the_screen_is_still(tmux, codex):
+    pane = start(tmux, f"{codex} long-turn-v0-154-0")
+    watching = Watching(tmux)
+    assert watching.next() == (pane, "codex", "busy")
+    tmux("send-keys", "-t", pane, "streaming-v0-154-0 work", "Enter")
+    # A starved watch may take its second look only when the stillness has passed.
+    if (reading := watching.next())[2] == "busy (not certain)":
+        reading = watching.next()
+    assert reading == (pane, "codex", "idle (not certain)")
+
+
 @pytest.mark.parametrize("counts_bytes", [True, False])
 def test_panes_come_and_go_and_the_server_ends(tmux, codex, monkeypatch, counts_bytes):
     if not counts_bytes:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from tuilab.errors import framed
 from tuilab.scoring.frames import LabelledFrame, Recording
+from tuilab.states.pane_reader import PaneReader
 from tuilab.states.reading import Reading
 from tuilab.states.rules import Rules
 from tuilab.terminal.screen import Screen
@@ -16,6 +17,7 @@ _COLUMNS = {
     "frames": "frames",
     "right": "right",
     "certain_and_right": "also certain",
+    "right_in_order": "right in order",
     "certain_and_wrong": "certain and wrong",
     "details_wrong": "details wrong",
     "within_lag": "within the lag",
@@ -47,8 +49,15 @@ class Accuracy:
         counts = self.counts.setdefault(recording.agent, Counter())
         counts["sessions"] += 1
         misses: dict[tuple[str, str], Miss] = {}
-        for frame in (frame for frame in recording.frames if "unknown" not in frame.states):
-            reading = rules.read(Screen(frame.screen.text, frame.title) if plain else frame.screen)
+        reader = PaneReader(rules)
+        for frame in recording.frames:
+            screen = Screen(frame.screen.text, frame.title) if plain else frame.screen
+            reading, in_order = rules.read(screen), reader.read(screen, frame.t)
+            if "unknown" in frame.states:
+                continue
+            # What earlier frames showed can make a reading certain, and so dangerous.
+            if in_order.certain and in_order.state not in frame.states:
+                reading = in_order
             right = reading.state in frame.states
             if frame.changing and (right or not reading.certain):
                 counts["within_lag"] += 1
@@ -57,6 +66,7 @@ class Accuracy:
             counts.update(
                 frames=1,
                 right=right,
+                right_in_order=in_order.state in frame.states,
                 certain_and_right=reading.certain and right,
                 certain_and_wrong=reading.certain and not right,
                 details_wrong=right and bool(problem),
@@ -104,9 +114,11 @@ class Accuracy:
             yield _row(agent, [f"{counts[name]:,}" for name in _COLUMNS])
         if frames := (total := self.total)["frames"]:
             # Rounded down, so that 100.0% means all.
-            percent = 1000 * total["right"] // frames / 10
-            right, certain_and_wrong = total["right"], total["certain_and_wrong"]
-            yield f"{right:,} of {frames:,} right ({percent}%), {certain_and_wrong} certain and wrong"
+            alone, in_order = (1000 * total[name] // frames / 10 for name in ("right", "right_in_order"))
+            yield (
+                f"{total['right']:,} of {frames:,} right ({alone}%, and {in_order}% in order), "
+                f"{total['certain_and_wrong']} certain and wrong"
+            )
 
 
 def _wrong_state(frame: LabelledFrame, reading: Reading) -> str:

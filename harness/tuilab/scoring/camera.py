@@ -24,6 +24,7 @@ class Camera:
         self._change: list[LabelledFrame] | None = []
         """The frames of a change that is under way. They are lost if it never ends."""
         self._changes_before = 0
+        self._began = time.monotonic()
 
     def film(self, seconds: float) -> None:
         self._tui.watch(self._keep, seconds)
@@ -62,10 +63,11 @@ class Camera:
         if self._shown and (screen.ansi, screen.title) == (self._shown.ansi, self._shown.title):
             return
         self._shown = screen
+        frame = LabelledFrame(screen.ansi, screen.title, "", [], t=round(time.monotonic() - self._began, 3))
         if self._change is not None:
-            self._change.append(LabelledFrame(screen.ansi, screen.title, "", [], changing=True))
+            frame.changing = True
+            self._change.append(frame)
         else:
-            states = [str(self._truth.state)]
-            self.frames.append(
-                LabelledFrame(screen.ansi, screen.title, self._scene, states, False, self._kind, self.draft)
-            )
+            frame.scene, frame.kind, frame.draft = self._scene, self._kind, self.draft
+            frame.states = [str(self._truth.state)]
+            self.frames.append(frame)

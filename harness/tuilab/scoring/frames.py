@@ -24,6 +24,8 @@ class LabelledFrame(msgspec.Struct, omit_defaults=True):
     kind: str = ""
     draft: bool | None = None
     """Whether the session had left text in the box. None while it types."""
+    t: float = 0.0
+    """Seconds since the session began."""
 
     @property
     def screen(self) -> Screen:

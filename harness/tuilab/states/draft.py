@@ -19,9 +19,7 @@ class DraftReader:
         self._placeholder = Pattern(source.placeholder, "draft.placeholder") if source.placeholder else None
 
     def read(self, rows: Rows) -> str:
-        end = rows.number(len(rows.texts) - 1) + 1 if rows.texts else 0
-        first = max(end - _ROWS_SEARCHED, 0)
-        text = "\n".join(rows.with_blanks[first:end])
+        first, text = _searched(rows)
         boxes = self._box.find_all(text)
         if not boxes or not (shown := boxes[-1]["draft"]):
             return ""
@@ -37,11 +35,24 @@ class DraftReader:
         draft = "\n".join(lines).strip()
         return "" if self._is_placeholder(draft) else draft
 
+    def rows_above(self, rows: Rows) -> list[str]:
+        """Those above the box, or all where there is none."""
+        first, text = _searched(rows)
+        boxes = self._box.find_all(text)
+        return rows.with_blanks[: first + text.count("\n", 0, boxes[-1].start()) if boxes else None]
+
     def _is_placeholder(self, text: str) -> bool:
         return bool(self._placeholder and self._placeholder.search(text))
 
     def _without_edge(self, line: str) -> str:
         return line[: edge.start()] if (edge := self._edge.search(line)) else line
+
+
+def _searched(rows: Rows) -> tuple[int, str]:
+    """The last rows, with the number of the first of them."""
+    end = rows.number(len(rows.texts) - 1) + 1 if rows.texts else 0
+    first = max(end - _ROWS_SEARCHED, 0)
+    return first, "\n".join(rows.with_blanks[first:end])
 
 
 def _typed(rows: Rows, line: str, column: int, row: int) -> str:

@@ -170,6 +170,12 @@ class Rules:
         except TooSlow as problem:
             raise UsageError(f"{self._path}: {problem}") from None
 
+    def transcript(self, screen: Screen) -> list[str]:
+        """What stands above the box, without what is volatile."""
+        rows = Rows(with_plain_spaces(screen), self._decoration)
+        above = self._draft.rows_above(rows) if self._draft else rows.texts
+        return stable_rows("\n".join(above), self.volatile)
+
     def _read(self, captured: Screen, title_moves: bool) -> Reading:
         screen = with_plain_spaces(captured)
         rows = Rows(screen, self._decoration)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import psutil
 
 from tuilab.agents.registry import rules_for
+from tuilab.states.pane_reader import PaneReader
 from tuilab.states.reading import Reading
 from tuilab.terminal.screen import Screen
 from tuilab.watching.pane_reading import GONE, PaneReading, runs_nothing
@@ -32,7 +33,7 @@ class Follower:
         self._agents, self._assumed, self._chosen = agents, assumed, chosen
         self._agent: Agent | None = None
         self._process: psutil.Process | None = None
-        self._title_moves = False
+        self._reader: PaneReader | None = None
         self._has_ended = self._was_found = False
         self._next_search: float | None = 0.0
         self._doubted: tuple[object, float] | None = None
@@ -40,6 +41,10 @@ class Follower:
     @property
     def is_in_doubt(self) -> bool:
         return self._doubted is not None
+
+    @property
+    def may_change_unprinted(self) -> bool:
+        return self.is_in_doubt or bool(self._reader and self._reader.awaits_stillness)
 
     @property
     def owes_a_search(self) -> bool:
@@ -56,11 +61,11 @@ class Follower:
                 self._next_search = None
                 self._search(processes)
                 printed = True
-        return self._agent is not None and (printed or self.is_in_doubt)
+        return self._agent is not None and (printed or self.may_change_unprinted)
 
     def news(self, screen: Screen, now: float) -> PaneReading | None:
         assert self._agent
-        reading = GONE if self._has_ended or self.pane.dead else self._read(self._agent, screen)
+        reading = self._read(self._agent, screen, now)
         is_known = self.last or self._process or self._chosen or reading.state not in ("unknown", "exited")
         if not is_known or (
             self.last and _gist(self.last.agent, self.last) == _gist(self._agent.name, reading)
@@ -89,16 +94,19 @@ class Follower:
         found = processes.agent_under(root, self._agents) if root else None
         if found and self._assumed in (None, found[0]):
             self._agent, self._process = found
-            self._has_ended = self._title_moves = False
+            self._has_ended, self._reader = False, None
         elif self._assumed and (self._chosen or not found):
             # Once its own process has ended, what an agent left on the screen does not bring it back.
             self._has_ended = runs_nothing(self.pane, processes) or (self._has_ended and self._was_found)
             self._agent = self._assumed
         self._was_found = self._was_found or self._process is not None
 
-    def _read(self, agent: Agent, screen: Screen) -> Reading:
-        reading = rules_for(str(agent.profile)).read(screen, title_moves=self._title_moves)
-        self._title_moves |= reading.state == "busy" and reading.by_title and reading.certain
+    def _read(self, agent: Agent, screen: Screen, now: float) -> Reading:
+        if self._has_ended or self.pane.dead:
+            self._reader = None
+            return GONE
+        self._reader = self._reader or PaneReader(rules_for(str(agent.profile)))
+        reading = self._reader.read(screen, now)
         # Until it has drawn, an agent stands below the prompt that started it.
         return Reading("unknown") if reading.state == "exited" and self._process else reading
 

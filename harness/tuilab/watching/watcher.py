@@ -91,7 +91,7 @@ class Watcher:
     def _await_output(self, bytes_read: int | None, deadline: float) -> None:
         followers = self._followers.values()
         time.sleep(_BETWEEN_LOOKS)
-        if any(one.is_in_doubt for one in followers):
+        if any(one.may_change_unprinted for one in followers):
             return
         owed = any(one.owes_a_search for one in followers)
         deadline = min(deadline, time.monotonic() + (_BETWEEN_SEARCH_LOOKS if owed else _BETWEEN_QUIET_LOOKS))
