@@ -96,15 +96,14 @@ def test_each_change_is_told_once_and_nothing_is_touched(tmux, codex):
     assert settings() == before
 
 
-def test_a_turn_that_the_screen_no_longer_shows_ends_when_the_screen_is_still(tmux, codex):
+def test_a_turn_that_the_screen_no_longer_shows_ends_when_the_screen_is_still(tmux, codex, monkeypatch):
+    # Longer than a pane counts as having just printed.
+    monkeypatch.setattr("tuilab.states.pane_reader.STILL", 2.5)
     pane = start(tmux, f"{codex} long-turn-v0-154-0")
     watching = Watching(tmux)
-    assert watching.next() == (pane, "codex", "busy")
+    assert watching.next() == (pane, "codex", "busy (not certain)")
     tmux("send-keys", "-t", pane, "streaming-v0-154-0 work", "Enter")
-    # A starved watch may take its second look only when the stillness has passed.
-    if (reading := watching.next())[2] == "busy (not certain)":
-        reading = watching.next()
-    assert reading == (pane, "codex", "idle (not certain)")
+    assert watching.next() == (pane, "codex", "idle (not certain)")
 
 
 @pytest.mark.parametrize("counts_bytes", [True, False])
