@@ -195,6 +195,18 @@ SCREENS = {
         "Gemini CLI (work)",
         "unknown?",
     ),
+    "a tip that has pushed the spinner out": (
+        "gemini",
+        f"\x1b[38;5;248mTip: Use /memory\x1b[39m\n{EDGE}\n Shift+Tab to accept edits\n{GEMINI_BOX}",
+        "Gemini CLI (work)",
+        "busy",
+    ),
+    "any other words in its place": (
+        "gemini",
+        f"Something new\n{EDGE}\n Shift+Tab to accept edits\n{GEMINI_BOX}",
+        "Gemini CLI (work)",
+        "idle?",
+    ),
     "an edge that a resize left": ("gemini", GEMINI_BOX + " ~/src\n" + "▀" * 50 + "\n ~/src\n", "", "idle"),
     "options above the box": (
         "gemini",
