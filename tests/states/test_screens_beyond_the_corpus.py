@@ -207,6 +207,18 @@ SCREENS = {
         "Gemini CLI (work)",
         "idle?",
     ),
+    "a footer that vim's mode squeezes": (
+        "copilot",
+        f"{BOX} -- INSERT ·  ◎       · 742 Besc\n --        Working        interrupt\n",
+        "",
+        "busy",
+    ),
+    "the mode of vim above the box, for a screen reader": (
+        "qwen",
+        f"➜ work · scripted\n-- NORMAL --\n{EDGE}\n>  a draft\n",
+        "Qwen - work",
+        "idle",
+    ),
     "an edge that a resize left": ("gemini", GEMINI_BOX + " ~/src\n" + "▀" * 50 + "\n ~/src\n", "", "idle"),
     "options above the box": (
         "gemini",
