@@ -219,6 +219,18 @@ SCREENS = {
         "Qwen - work",
         "idle",
     ),
+    "buttons that are drawn over the call": (
+        "cline",
+        " editor\n  [y] Approve -f[n]bDenyhome/a.txt\n model (10)\n Auto-approve all disabled\n",
+        "",
+        "edit dialog",
+    ),
+    "a tool with no family in its name": (
+        "vibe",
+        "┌───┐\n│ Permission for the bash tool │\n│ › 1. Allow once │\n└───┘\n~/work   0/200k tokens (0%)\n",
+        "",
+        "command dialog",
+    ),
     "an edge that a resize left": ("gemini", GEMINI_BOX + " ~/src\n" + "▀" * 50 + "\n ~/src\n", "", "idle"),
     "options above the box": (
         "gemini",
