@@ -253,6 +253,14 @@ def test_shape(agent, screen, title, expected):
     assert str(reading) + "?" * (not reading.certain) == expected
 
 
+def test_a_box_that_a_reply_begins_right_above_the_real_one_is_no_draft():
+    reply = f" * Done.\n   {EDGE}\n   ❯ quoted\n"
+    assert not classify(
+        f"{reply}{BOX} model\n Auto-approve all disabled\n".replace("❯\xa0", "❯ Ask anything..."),
+        agent="cline",
+    ).draft
+
+
 @pytest.mark.parametrize("footer", ["  gpt-5 high · ~/src/api · 40% left", "  ? for shortcuts"])
 def test_no_dialog_is_idle_above_the_footer_of_an_idle_box(footer):
     called_idle = [
