@@ -43,14 +43,11 @@ TARGETS = {
     "test": Needs("[dev]", ("tmux", "npm", "git"), ("less", "vim", "htop", "chromium", "actionlint")),
 }
 TARGETS["soak"] = TARGETS["test"]._replace(every_agent=True)
-# What the most demanding of the agents run on.
-NODE, PYTHON = (24, 15), (3, 12)
-PYTHONS = ("python3.15", "python3.14", "python3.13", "python3.12")
-RUNTIME_ADVICE = "Put it on PATH, or micromamba, mamba or conda, with which make fetches it."
+NODE, PYTHON = 26, "3.15"
 # By what is needed: the package, and those of its programs that are linked into the venv.
 CONDA_FORGE = {
-    "npm": (f"nodejs>={NODE[0]}.{NODE[1]},<{NODE[0] + 1}", ("node", "npm")),
-    "python": (f"python={PYTHON[0]}.{PYTHON[1]}", (f"python{PYTHON[0]}.{PYTHON[1]}",)),
+    "npm": (f"nodejs={NODE}", ("node", "npm")),
+    "python": (f"python={PYTHON}", ()),
     **{name: (name, (name,)) for name in ("tmux", "git", "actionlint")},
 }
 
@@ -133,19 +130,14 @@ def install_from_conda_forge(name: str, venv: Path) -> bool:
     return True
 
 
-def prepare_runtimes(venv: Path) -> None:
-    """A runtime that the person has named is theirs to choose, and tuilab tells them if it does not fit."""
-    is_recent = "const [a, b] = process.versions.node.split('.'); process.exit(+(1000 * a + +b < %d))"
-    has_node = succeeds("node", "-e", is_recent % (1000 * NODE[0] + NODE[1]), quiet=True)
+def prepare_node(venv: Path) -> None:
+    """One that the person has named is theirs to choose, and tuilab tells them if it does not fit."""
+    has_node = succeeds(
+        "node", "-e", f"process.exit(+(parseInt(process.versions.node) < {NODE}))", quiet=True
+    )
     if not (os.environ.get("TUILAB_NODE") or has_node or install_from_conda_forge("npm", venv)):
-        say(f"Some agents need Node.js {NODE[0]}.{NODE[1]} or newer, and will not run. {RUNTIME_ADVICE}")
-    has_python = any(is_python(one, PYTHON) for one in ("python", "python3", *PYTHONS))
-    if not (os.environ.get("TUILAB_PYTHON") or has_python or install_from_conda_forge("python", venv)):
-        say(f"Some agents need Python {PYTHON[0]}.{PYTHON[1]} or newer, and will not run. {RUNTIME_ADVICE}")
-
-
-def is_python(program: str, oldest: tuple[int, int]) -> bool:
-    return succeeds(program, "-c", f"import sys; sys.exit(sys.version_info < {oldest})", quiet=True)
+        advice = "Put it on PATH, or micromamba, mamba or conda, with which make fetches it."
+        say(f"The book is measured on Node.js {NODE}, and some agents will not run on an older one. {advice}")
 
 
 def prepare_programs(needs: Needs, venv: Path) -> None:
@@ -159,17 +151,25 @@ def prepare_programs(needs: Needs, venv: Path) -> None:
             say(f"The tests that need {program} will be skipped. To run them:\n  {advice}")
 
 
+def is_recent(python: str | Path) -> bool:
+    check = f"import sys; sys.exit(sys.version_info < ({PYTHON.replace('.', ', ')}))"
+    return succeeds(python, "-c", check, quiet=True)
+
+
 def recent_python(venv: Path) -> str:
-    for python in (sys.executable, *PYTHONS, "python3.11"):
-        if is_python(python, (3, 11)):
+    for python in (sys.executable, f"python{PYTHON}"):
+        if is_recent(python):
             return python
     if install_from_conda_forge("python", venv):
         return str(venv / "programs" / "python" / "bin" / "python")
-    sys.exit("tuilab needs Python 3.11 or newer. Install it, then: make PYTHON=/path/to/python3 TARGET")
+    sys.exit(f"tuilab needs Python {PYTHON} or newer. Install it, then: make PYTHON=/path/to/python3 TARGET")
 
 
 def create(venv: Path) -> None:
     python = recent_python(venv)
+    # venv would leave the links to an earlier Python in place.
+    for link in venv.glob("bin/python*"):
+        link.unlink()
     # Debian and Ubuntu keep this part of Python in a package of its own.
     advice = "" if succeeds(python, "-c", "import ensurepip", quiet=True) else install(["python3-venv"])
     if not succeeds(python, "-m", "venv", venv):
@@ -183,7 +183,7 @@ def prepare_packages(extras: str, venv: Path) -> None:
     python = venv / "bin" / "python"
     if python.exists() and stamp.exists() and stamp.read_text() in (wanted + extras, f"{wanted}[dev]"):
         return
-    if not succeeds(python, "-c", "import pip", quiet=True):
+    if not (is_recent(python) and succeeds(python, "-c", "import pip", quiet=True)):
         create(venv)
     say(f"Installing tuilab{extras} in {venv}")
     options = ["--quiet", "--disable-pip-version-check", "--constraint", str(LOCK)]
@@ -196,7 +196,7 @@ def main(venv: Path, needs: Needs) -> None:
     os.environ["PATH"] = f"{venv / 'bin'}{os.pathsep}{os.environ['PATH']}"
     prepare_packages(needs.extras, venv)
     if needs.every_agent:
-        prepare_runtimes(venv)
+        prepare_node(venv)
     prepare_programs(needs, venv)
 
 

@@ -12,17 +12,12 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - { os: ubuntu-latest, python: "3.11" }
-          - { os: ubuntu-latest, python: "3.x" }
-          - { os: macos-latest, python: "3.13" }
+        os: [ubuntu-latest, macos-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/prepare
-        with:
-          python: ${{ matrix.python }}
       - run: .ci/run
       - if: ${{ failure() }}
         uses: actions/upload-artifact@v6

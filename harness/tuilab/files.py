@@ -4,16 +4,13 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from tuilab.errors import UsageError
 
-T = TypeVar("T")
 
-
-def read_toml(path: Path, shape: type[T]) -> T:
+def read_toml[T](path: Path, shape: type[T]) -> T:
     try:
         return msgspec.convert(tomllib.loads(path.read_text("utf-8-sig")), shape)
     except UnicodeDecodeError:

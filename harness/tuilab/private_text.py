@@ -80,5 +80,5 @@ def _user_given(*_: object) -> str:
     """The arguments are all that the answer depends on. The system's list of users may be slow to ask."""
     try:
         return getpass.getuser()
-    except (KeyError, OSError):
+    except KeyError, OSError:
         return ""

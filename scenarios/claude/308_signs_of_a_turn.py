@@ -25,7 +25,7 @@ def status(lab: Lab) -> str:
         return " ".join(
             json.loads(one.read_bytes())["status"] for one in lab.home.glob(".claude/sessions/*.json")
         )
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         # The file is being written, or has no status yet.
         return ""
 

@@ -58,18 +58,27 @@ def test_the_oldest_edge_pins_every_dependency():
 
 
 @pytest.mark.parametrize(
-    ("status", "named", "installed"), [(0, "", []), (1, "", ["node", "npm", "python3.12"]), (1, "/mine", [])]
+    ("status", "named", "installed"), [(0, "", []), (1, "", ["node", "npm"]), (1, "/mine", [])]
 )
-def test_runtimes_that_are_too_old_for_some_agent_come_from_conda_forge(
+def test_a_node_that_is_too_old_is_replaced_by_one_from_conda_forge(
     tmp_path, monkeypatch, status, named, installed
 ):
-    for program, script in {"micromamba": "", "node": f"exit {status}", "python": f"exit {status}"}.items():
+    for program, script in {"micromamba": "", "node": f"exit {status}"}.items():
         stand_in(tmp_path / "system", program, script)
     monkeypatch.setenv("PATH", str(tmp_path / "system"))
     monkeypatch.setenv("TUILAB_NODE", named)
-    monkeypatch.setenv("TUILAB_PYTHON", named)
-    prepare.prepare_runtimes(tmp_path)
+    prepare.prepare_node(tmp_path)
     assert sorted(link.name for link in tmp_path.glob("bin/*")) == installed
+
+
+def test_an_environment_of_an_older_python_is_made_anew(tmp_path, monkeypatch):
+    stand_in(tmp_path / "bin", "python", 'case "$2" in *version_info*) exit 1; esac')
+    succeeds = prepare.succeeds
+    monkeypatch.setattr(
+        prepare, "succeeds", lambda *words, **how: "install" in words or succeeds(*words, **how)
+    )
+    prepare.prepare_packages("", tmp_path)
+    assert prepare.is_recent(tmp_path / "bin/python")
 
 
 def test_a_program_that_the_system_cannot_install_comes_from_conda_forge(tmp_path, monkeypatch):

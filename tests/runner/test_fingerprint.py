@@ -49,6 +49,9 @@ def code(tmp_path_factory):
 def test_it_is_the_same_on_every_version_of_python(code):
     """Stored results hold such values: to change this one makes every book `not measured`."""
     assert code() == "dc0d50c42ea9"
+    assert (
+        code("    other = lab", "    import json\n    from os import path\n    other = lab") == "c574f3d55f8f"
+    )
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def test_state_kind_and_options(sample):
         if label.options:
             found = [option.label for option in reading.options]
             assert len(found) == len(label.options), found
-            assert all(map(str.startswith, found, label.options)), found
+            assert all(map(str.startswith, found, label.options, strict=True)), found
 
 
 @every_screen

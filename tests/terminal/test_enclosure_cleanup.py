@@ -291,7 +291,7 @@ def as_nobody():
     for executable in filter(None, (sys.executable, shutil.which("python3", path=os.defpath))):
         try:
             run_harness("", executable=executable, **user)
-        except (AssertionError, PermissionError):
+        except AssertionError, PermissionError:
             continue
         return {"executable": executable, **user}
     pytest.skip("no Python here can be run by an ordinary user and import tuilab")

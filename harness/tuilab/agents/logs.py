@@ -35,7 +35,7 @@ class JsonDocument:
             document = Record(self._path.read_bytes())
             names = next(filter(None, (self._names(document, path) for path in self._type_paths)), [])
             self._is_blank = not names and any(map(document.ends_in_empty_list, self._type_paths))
-        except (FileNotFoundError, ValueError, RecursionError, msgspec.DecodeError):
+        except FileNotFoundError, ValueError, RecursionError, msgspec.DecodeError:
             # It was caught between being emptied and being written.
             return []
         new = names[self._reported :]

@@ -66,7 +66,7 @@ class Record:
     def has(self, path: str) -> bool:
         return any(_start(raw) != b"f" for raw in self._find(path))
 
-    def split(self, path: str) -> "list[Record] | None":
+    def split(self, path: str) -> list[Record] | None:
         """One record for each item of the first list on the path, to which the same path leads.
 
         None if there is no such list.
@@ -94,7 +94,7 @@ def read_record(path: Path) -> Record | None:
     """A file that is one JSON object. None if it is anything else, as it is while it is being written."""
     try:
         return Record(path.read_bytes()) if path.is_file() and path.stat().st_size <= LONGEST_RECORD else None
-    except (OSError, ValueError, RecursionError, msgspec.DecodeError):
+    except OSError, ValueError, RecursionError, msgspec.DecodeError:
         return None
 
 
@@ -177,5 +177,5 @@ class JsonLines:
         self._is_blank = False
         try:
             return self._name(Record(line))
-        except (ValueError, RecursionError, msgspec.DecodeError):
+        except ValueError, RecursionError, msgspec.DecodeError:
             return MALFORMED

@@ -77,7 +77,7 @@ def _rules_from(folder: Path | None, name: str) -> Rules:
     return read_rules(path, read_profile(path))
 
 
-def adapter_for(name: str, lab_root: Path | None = None, *, needs_rules: bool = True) -> "Adapter":
+def adapter_for(name: str, lab_root: Path | None = None, *, needs_rules: bool = True) -> Adapter:
     from tuilab.agents.adapter import Adapter
     from tuilab.agents.profile import read_profile, require_rules
 
@@ -96,7 +96,7 @@ def adapter_for(name: str, lab_root: Path | None = None, *, needs_rules: bool = 
     return kind(path, profile)
 
 
-def _subclass_in(profile: Path, file_name: str, base: "type[Adapter]") -> "type[Adapter]":
+def _subclass_in(profile: Path, file_name: str, base: type[Adapter]) -> type[Adapter]:
     file = profile.parent / file_name
     try:
         if file.parent.parent == _FOLDER:

@@ -45,7 +45,7 @@ def add_settings(path: Path, values: Mapping[str, Any]) -> None:
         present = (
             dict(parse(re.sub(r"\A(?://.*\n)*", "", path.read_text("utf-8-sig")))) if path.exists() else {}
         )
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TuilabError(f"cannot add to {path.name}: it is no longer a table of settings") from None
     if (wanted := merged(present, values, join_lists=True)) != present:
         write_settings(path, wanted)

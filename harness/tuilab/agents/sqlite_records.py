@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 
@@ -19,7 +19,6 @@ Name = Annotated[str, msgspec.Meta(pattern=r"^\w+$")]
 Field = Annotated[str, msgspec.Meta(pattern=r"^\w+(\.\w+)*$")]
 """A column, or a column of JSON and a path into it: `data.state.status`."""
 
-T = TypeVar("T")
 
 _LONGEST_WRITE = 5.0
 _LONGEST_VALUE = 100
@@ -96,7 +95,7 @@ class SqliteRows:
                         yield _Event(updated or 0, ends_a_whole, index, row, f"{name}.{type_name(outcome)}")
 
 
-def _read(path: Path, query: Callable[[sqlite3.Connection], T]) -> T:
+def _read[T](path: Path, query: Callable[[sqlite3.Connection], T]) -> T:
     """Takes no lock that would stop the agent: opencode exits if it meets one as it starts.
 
     A write-ahead log lets a reader in beside a writer. Without one, the file is read with no lock at all,

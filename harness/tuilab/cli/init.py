@@ -123,7 +123,7 @@ def _is_public(url: SplitResult) -> bool:
     try:
         command = ["git", "ls-remote", url.geturl(), "HEAD"]
         return subprocess.run(command, env=env, cwd="/", capture_output=True, timeout=10).returncode == 0
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return False
 
 

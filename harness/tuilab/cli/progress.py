@@ -24,7 +24,7 @@ class Ticker:
         self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._announced: set[str] = set()
 
-    def __enter__(self) -> "Ticker":
+    def __enter__(self) -> Ticker:
         return self
 
     def __exit__(self, *_: object) -> None:

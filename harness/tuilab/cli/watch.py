@@ -71,10 +71,10 @@ def command(
 
 
 @contextmanager
-def _display(watcher: "Watcher", as_json: bool) -> Iterator[Callable[[Sequence["PaneReading"]], None]]:
+def _display(watcher: Watcher, as_json: bool) -> Iterator[Callable[[Sequence[PaneReading]], None]]:
     from tuilab.watching.table import as_line, as_table
 
-    def print_lines(news: Sequence["PaneReading"]) -> None:
+    def print_lines(news: Sequence[PaneReading]) -> None:
         for reading in news:
             click.echo(json.dumps(reading.as_json()) if as_json else as_line(reading))
 

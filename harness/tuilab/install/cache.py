@@ -30,7 +30,7 @@ def cache_limit() -> int:
     setting = os.environ.get("TUILAB_CACHE_GB") or DEFAULT_LIMIT_GB
     try:
         return int(float(setting) * 1e9)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise UsageError(f"TUILAB_CACHE_GB must be a number of gigabytes, not {setting!r}") from None
 
 

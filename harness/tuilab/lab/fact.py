@@ -6,14 +6,13 @@ import linecache
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar, overload
+from typing import overload
 
 from tuilab.errors import UsageError
 from tuilab.results.privacy import Privacy
 from tuilab.results.result import QUESTIONS, Param, case_id
 
 Params = Mapping[str, Sequence[Param]] | Sequence[Mapping[str, Param]]
-CaseFunction = TypeVar("CaseFunction", bound=Callable[..., None])
 
 DEFAULT_TIME_LIMIT = 180.0
 
@@ -80,10 +79,10 @@ class Fact:
         self.cases: list[Case] = []
 
     @overload
-    def case(self, function: CaseFunction, /) -> CaseFunction: ...
+    def case[CaseFunction: Callable[..., None]](self, function: CaseFunction, /) -> CaseFunction: ...
 
     @overload
-    def case(
+    def case[CaseFunction: Callable[..., None]](
         self,
         /,
         *,
@@ -95,7 +94,7 @@ class Fact:
         answers: str | Sequence[str] = ...,
     ) -> Callable[[CaseFunction], CaseFunction]: ...
 
-    def case(
+    def case[CaseFunction: Callable[..., None]](
         self,
         function: CaseFunction | None = None,
         /,

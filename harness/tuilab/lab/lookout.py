@@ -1,7 +1,6 @@
 """Reads an agent's state for the verbs and claims, and logs each change that they meet."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from tuilab.errors import TuilabError, framed
 from tuilab.lab import dialogs
@@ -10,8 +9,6 @@ from tuilab.session.session import Session
 from tuilab.states.reading import Reading
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.terminal import Terminal
-
-T = TypeVar("T")
 
 
 class VerbFailed(TuilabError):
@@ -35,7 +32,7 @@ class Lookout:
             self._session.log.add(events.StateSeen(self._launch, reading.state, reading.kind))
         return reading
 
-    def noticing(self, test: Callable[[Screen], T]) -> Callable[[Screen], T]:
+    def noticing[T](self, test: Callable[[Screen], T]) -> Callable[[Screen], T]:
         def noticing(screen: Screen) -> T:
             self.notice(screen)
             return test(screen)

@@ -6,7 +6,7 @@ import textwrap
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from typing import Any, NoReturn, Self, TypeVar, get_args
+from typing import Any, NoReturn, Self, get_args
 
 from tuilab.errors import ExpectationFailed, UsageError, WaitTimedOut
 from tuilab.lab.expected_records import ExpectedRecords
@@ -30,7 +30,6 @@ from tuilab.terminal.wording import Text, ending, pattern_for, signal_named
 
 __tracebackhide__ = True
 
-T = TypeVar("T")
 
 DEFAULT_SIZE = (100, 30)
 DEFAULT_WINDOW = 0.5
@@ -200,10 +199,10 @@ class Tui:
         """Wait until the agent has done all that it can do without more input or time."""
         self._session.settle()
 
-    def wait_for(self, test: Callable[[Screen], T | None], what: str, timeout: float | None = None) -> T:
+    def wait_for[T](self, test: Callable[[Screen], T | None], what: str, timeout: float | None = None) -> T:
         return self._terminal.wait_for(self._lookout.noticing(test), what, timeout)
 
-    def watch(self, test: Callable[[Screen], T | None], during: float) -> T | None:
+    def watch[T](self, test: Callable[[Screen], T | None], during: float) -> T | None:
         return self._terminal.watch(self._lookout.noticing(test), during)
 
     def has_text(self, text: Text, during: float = 0.0) -> bool:
@@ -454,7 +453,7 @@ class Tui:
 
         def is_open(screen: Screen) -> bool:
             labels = [option.label for option in self.read(screen).options]
-            same = len(labels) == len(options) and all(map(str.startswith, labels, options))
+            same = len(labels) == len(options) and all(map(str.startswith, labels, options, strict=True))
             return self._lookout.shows(screen, "dialog", kind) and (same or not options)
 
         what = f"the {kind} dialog" + (f" with {list(options)}" if options else "")

@@ -179,7 +179,7 @@ class SubAgent(Response):
     """Start a sub-agent with this prompt, and answer its requests with `replies`."""
 
     prompt: str
-    replies: "Replies" = ()
+    replies: Replies = ()
 
     def __post_init__(self) -> None:
         super().__post_init__()

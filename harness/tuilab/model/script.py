@@ -28,7 +28,7 @@ CLOSING = Say("Done.")
 class Binding:
     """The replies to one sending of one prompt."""
 
-    def __init__(self, prompt: str | None, replies: Replies, parent: "Binding | None" = None) -> None:
+    def __init__(self, prompt: str | None, replies: Replies, parent: Binding | None = None) -> None:
         self.prompt = prompt
         self.parent = parent
         """For a sub-agent's replies, the binding whose reply started it."""

@@ -32,7 +32,7 @@ class Exchange(BaseHTTPRequestHandler):
 
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
-    server: "ListenerServer"
+    server: ListenerServer
     responded = False
 
     def log_message(self, format: str, *args: Any) -> None:

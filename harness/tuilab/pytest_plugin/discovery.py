@@ -27,7 +27,7 @@ def _makes_a_fact(path: Path) -> bool:
     try:
         source = path.read_bytes()
         statements = ast.parse(source).body if b"tuilab" in source and b"Fact" in source else []
-    except (OSError, SyntaxError, ValueError):
+    except OSError, SyntaxError, ValueError:
         return False
     imports = (ast.unparse(one) for one in statements if isinstance(one, ast.Import | ast.ImportFrom))
     values = (one.value for one in statements if isinstance(one, ast.Assign | ast.AnnAssign))

@@ -33,7 +33,7 @@ class Witness(ABC):
     def tapes(self) -> list[Tape]: ...
 
     @abstractmethod
-    def accounts(self) -> Iterator[tuple[str, list[str], "Terminal | Tui | None"]]:
+    def accounts(self) -> Iterator[tuple[str, list[str], Terminal | Tui | None]]:
         """For each program: its name, what was done to it, and its terminal."""
 
     def more(self, failure: BaseException) -> str:
@@ -98,7 +98,7 @@ def _add_section(report: pytest.TestReport, title: str, text: str) -> None:
     add_section(title, text) if add_section else report.sections.append((title, text))
 
 
-def _last_screen(terminal: "Terminal | Tui", failure: BaseException) -> str:
+def _last_screen(terminal: Terminal | Tui, failure: BaseException) -> str:
     try:
         shown = framed(terminal.as_shown(terminal.screen).text, "last screen")
     except (TuilabError, ExpectationFailed) as problem:
@@ -140,7 +140,7 @@ class TerminalWitness(Witness, ExitStack):
     def tapes(self) -> list[Tape]:
         return [terminal.tape for _, terminal in self._terminals]
 
-    def accounts(self) -> Iterator[tuple[str, list[str], "Terminal | Tui | None"]]:
+    def accounts(self) -> Iterator[tuple[str, list[str], Terminal | Tui | None]]:
         for number, (name, terminal) in enumerate(self._terminals, 1):
             yield name, [_line(sent) for sent in self.log.all(Sent) if sent.terminal == number], terminal
 
@@ -150,13 +150,13 @@ def _line(sent: Sent) -> str:
 
 
 class LabWitness(Witness):
-    def __init__(self, lab: "Lab") -> None:
+    def __init__(self, lab: Lab) -> None:
         self._lab, self.log = lab, lab.log
 
     def tapes(self) -> list[Tape]:
         return self._lab.session.tapes
 
-    def accounts(self) -> Iterator[tuple[str, list[str], "Terminal | Tui | None"]]:
+    def accounts(self) -> Iterator[tuple[str, list[str], Terminal | Tui | None]]:
         lab = self._lab
         steps = so_far(account := account_of(lab.log))
         steps += [f"in step {account.steps[-1].name!r}"] if lab.left_last_step else []
@@ -167,7 +167,7 @@ class LabWitness(Witness):
         return "" if account in str(failure) else account
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_call(self) -> Generator[None, None, None]:
+    def pytest_runtest_call(self) -> Generator[None]:
         try:
             yield
             self._lab.conclude()

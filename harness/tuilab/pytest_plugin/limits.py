@@ -16,7 +16,7 @@ class Limits:
         self._timer = ExitStack()
 
     @pytest.hookimpl(wrapper=True, trylast=True)
-    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None]:
         marker = item.get_closest_marker("tuilab")
         seconds = marker.kwargs.get("time_limit", DEFAULT_TIME_LIMIT) if marker else DEFAULT_TIME_LIMIT
         if not isinstance(seconds, int | float) or seconds <= 0:

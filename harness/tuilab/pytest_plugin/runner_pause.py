@@ -18,7 +18,7 @@ class RunnerPause:
             self._needed = True
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None]:
         if not self._needed:
             return (yield)
         token = secrets.token_hex(16)

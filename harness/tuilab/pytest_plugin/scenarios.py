@@ -22,7 +22,7 @@ from tuilab.runner.run import Batch
 
 
 class ScenarioFile(pytest.File):
-    def collect(self) -> Iterator["CaseItem"]:
+    def collect(self) -> Iterator[CaseItem]:
         asked = self.config.option.tuilab_agent
         if not self.config.pluginmanager.has_plugin("tuilab-trace-sender"):
             self.config.pluginmanager.register(_TraceSender(), "tuilab-trace-sender")

@@ -173,7 +173,7 @@ def _matches(saved: list[str], shown: list[str], masked: list[str]) -> bool:
         if masked[-1] != digest.rstrip(" "):
             return False
     forms = [_comparable(rows).split("\n") for rows in (saved, shown, masked[: len(shown)])]
-    return len(set(map(len, forms))) == 1 and all(map(_row_matches, *forms))
+    return len(set(map(len, forms))) == 1 and all(map(_row_matches, *forms, strict=True))
 
 
 def _row_matches(saved: str, shown: str, masked: str) -> bool:

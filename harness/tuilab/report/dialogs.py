@@ -34,7 +34,7 @@ def options_of(agent: str, screen: LabelledScreen) -> list[Option]:
     read = list(reading.options) if reading else []
     labels = [option.label for option in read]
     if not screen.options or (
-        len(read) == len(screen.options) and all(map(str.startswith, labels, screen.options))
+        len(read) == len(screen.options) and all(map(str.startswith, labels, screen.options, strict=True))
     ):
         return read
     return [Option(label) for label in screen.options]

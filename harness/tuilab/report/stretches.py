@@ -2,22 +2,20 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from tuilab.results.compare import behaviour_differences
 from tuilab.results.result import Result
 
 NOT_MEASURED = "not measured"
-T = TypeVar("T")
 Pair = tuple[Result, Result]
 """One case on an older release and on a newer one."""
 
 
 @dataclass(eq=False)
-class Stretch(Generic[T]):
+class Stretch[T]:
     by_release: dict[str, T]
     """Oldest first."""
-    previous: "Stretch[T] | None"
+    previous: Stretch[T] | None
 
     @property
     def releases(self) -> list[str]:
@@ -36,7 +34,7 @@ class Stretch(Generic[T]):
         return f"{first} to {later[-1]}" if later else first
 
 
-def stretches(by_release: Mapping[str, T], alike: Callable[[T, T], bool]) -> list[Stretch[T]]:
+def stretches[T](by_release: Mapping[str, T], alike: Callable[[T, T], bool]) -> list[Stretch[T]]:
     folded: list[Stretch[T]] = []
     for release, one in by_release.items():
         if folded and alike(folded[-1].newest, one):

@@ -7,7 +7,7 @@ import json
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from tuilab.results import rates
 from tuilab.results.privacy import Privacy
@@ -15,8 +15,6 @@ from tuilab.results.result import Failure, Result
 from tuilab.results.steps import Act, Capture, Step
 from tuilab.states.reading import describe_state
 from tuilab.states.rules import stable_rows
-
-T = TypeVar("T")
 
 Aspect = Literal["outcome", "state", "records", "observation", "screen", "script"]
 ABSENT = "(absent)"
@@ -87,7 +85,7 @@ def _capture_at(result: Result, step_name: str | None) -> Capture | None:
     return steps[-1].capture if steps else None
 
 
-def _paired(before: Mapping[str, T], after: Mapping[str, T]) -> Iterator[tuple[str, T | None, T | None]]:
+def _paired[T](before: Mapping[str, T], after: Mapping[str, T]) -> Iterator[tuple[str, T | None, T | None]]:
     before, after = ({_masked(name): value for name, value in one.items()} for one in (before, after))
     return ((name, before.get(name), after.get(name)) for name in {**before, **after})
 

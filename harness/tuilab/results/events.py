@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import msgspec
 
@@ -21,9 +21,6 @@ class Event(msgspec.Struct, kw_only=True, omit_defaults=True, tag_field="event",
     """The fields that may hold private text."""
     labels: ClassVar[tuple[str, ...]] = ()
     """The same for names that an author wrote, in which a word is only by chance the user's or the host's."""
-
-
-E = TypeVar("E", bound=Event)
 
 
 class Checkpoint(Event):
@@ -231,7 +228,7 @@ class EventLog:
     def __iter__(self) -> Iterator[Event]:
         return iter(self.all(Event))
 
-    def all(self, kind: type[E]) -> list[E]:
+    def all[E: Event](self, kind: type[E]) -> list[E]:
         logged = [event for event in self._events[:] if isinstance(event, kind)]
         return _masked_as_typed(logged, self.privacy) if issubclass(Sent, kind) else logged
 
@@ -239,7 +236,7 @@ class EventLog:
         """Of exactly this kind."""
         return self._counts[kind]
 
-    def recent(self, kind: type[E]) -> list[E]:
+    def recent[E: Event](self, kind: type[E]) -> list[E]:
         """Those since the last `Checkpoint`."""
         return [event for event in self._events[self._last_checkpoint :] if isinstance(event, kind)]
 
@@ -248,7 +245,7 @@ class EventLog:
         return [record.name for record in self.recent(Recorded)[taken:]]
 
 
-def _masked_as_typed(logged: list[E], privacy: Privacy) -> list[E]:
+def _masked_as_typed[E: Event](logged: list[E], privacy: Privacy) -> list[E]:
     """A secret that is sent in pieces, such as key by key, is known for one only when they are joined."""
     sent = {place: event for place, event in enumerate(logged) if isinstance(event, Sent)}
     typed = {

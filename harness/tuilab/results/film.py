@@ -36,7 +36,7 @@ class Frame(NamedTuple):
     """None while it is hidden."""
     title: str
 
-    def rows_unlike(self, other: "Frame | None") -> list[tuple[int, str]]:
+    def rows_unlike(self, other: Frame | None) -> list[tuple[int, str]]:
         """With their numbers."""
         if not other or other.size != self.size:
             return list(enumerate(self.rows))

@@ -92,7 +92,7 @@ class Changes:
     """Those of both that are not as tuilab wrote them."""
 
     @classmethod
-    def between(cls, written: Written, wanted: Mapping[Path, bytes]) -> "Changes":
+    def between(cls, written: Written, wanted: Mapping[Path, bytes]) -> Changes:
         writes = {path: content for path, content in wanted.items() if not is_current(path, content)}
         removals = sorted({path for path, _ in written if path not in wanted and path.exists()})
         touched = (path for path in (*writes, *removals) if path.exists())
@@ -102,7 +102,7 @@ class Changes:
     def paths(self) -> list[Path]:
         return sorted([*self.writes, *self.removals])
 
-    def sparing_edited_leftovers(self) -> "Changes":
+    def sparing_edited_leftovers(self) -> Changes:
         """A file that is no longer wanted, and was edited, stays as its editor's own."""
         removals = [path for path in self.removals if path not in self.hand_edited]
         return Changes(self.writes, removals, [path for path in self.hand_edited if path in self.writes])

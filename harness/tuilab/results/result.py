@@ -158,11 +158,11 @@ class Result(Account, kw_only=True):
             differs = self.outcome in ("fails", "changed", "flaky") or (strict and self.outcome in lenient)
         return ExitStatus.DIFFERS if differs else ExitStatus.OK
 
-    def with_any_records(self) -> "Result":
+    def with_any_records(self) -> Result:
         """No comparison then looks at a record that was not claimed."""
         return replace(self, steps=[replace(step, open_ended=True) for step in self.steps])
 
-    def without_step_screens(self) -> "Result":
+    def without_step_screens(self) -> Result:
         """They are most of its size, and neither a judgement nor a document needs them."""
         return replace(self, steps=[replace(step, capture=None) for step in self.steps])
 
@@ -202,7 +202,7 @@ class FactText(msgspec.Struct, omit_defaults=True):
     def case_ids(self) -> list[str]:
         return [one for case in self.cases for one in case.ids]
 
-    def succeeding(self, stored: "FactText") -> "FactText":
+    def succeeding(self, stored: FactText) -> FactText:
         """These words in the place of `stored`, and with them what is known of its results of format 1.
 
         Those have no fingerprint. They are tied to the code that their case has when this tuilab first sees

@@ -47,7 +47,7 @@ class Leeway(msgspec.Struct, frozen=True):
     among_others: bool = False
     """Only the records that were claimed are sure to come."""
 
-    def __or__(self, other: "Leeway") -> "Leeway":
+    def __or__(self, other: Leeway) -> Leeway:
         return Leeway(
             self.any_order or other.any_order,
             self.racing | other.racing,

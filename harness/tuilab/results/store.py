@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 from filelock import FileLock
@@ -20,8 +19,6 @@ from tuilab.results.compare import steps_by_name
 from tuilab.results.generated import finish_changes
 from tuilab.results.result import CaseText, FactText, Param, Result, Series
 from tuilab.terminal.kinds import DEFAULT_TERMINAL
-
-T = TypeVar("T")
 
 FORMAT = 2
 DEEPEST = 100
@@ -53,7 +50,7 @@ class Entry:
         current = (result for result in self.results if result.case_id in position)
         self.results = sorted(current, key=lambda one: (release_order(one.release), position[one.case_id]))
 
-    def as_shown(self) -> "Entry":
+    def as_shown(self) -> Entry:
         """With `not measured` for each case that a release lacks, or that has other code than it ran with."""
         shown = []
         for results in (one for releases in self.by_series().values() for one in releases.values()):
@@ -262,7 +259,7 @@ def _results_in(path: Path) -> list[Result]:
     return file.results
 
 
-def _read(path: Path, shape: type[T]) -> T:
+def _read[T](path: Path, shape: type[T]) -> T:
     content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
     try:
         check_format(path, msgspec.json.decode(content, type=_Header).format)

@@ -96,7 +96,7 @@ def _bounded(log: events.EventLog) -> Iterator[events.Event]:
         small = replace(event, capture=None) if isinstance(event, events.StepEnded) else event
         try:
             fits = len(msgspec.json.encode(small)) <= LONGEST_EVENT
-        except (TypeError, ValueError):  # A scenario gave a value of the wrong type, and its result says so.
+        except TypeError, ValueError:  # A scenario gave a value of the wrong type, and its result says so.
             fits = False
         yield small if fits else events.LeftOut(f"one event, {type(event).__name__}", t=event.t)
 
@@ -105,7 +105,7 @@ def _line(value: object) -> str:
     return msgspec.json.encode(value).decode() + "\n"
 
 
-def _cast(title: str, size: tuple[int, int], frames: Sequence["Frame"], started: float) -> str:
+def _cast(title: str, size: tuple[int, int], frames: Sequence[Frame], started: float) -> str:
     """Version 2 of the format. Each output event turns one whole frame into the next."""
     lines = [_line({"version": 2, "width": size[0], "height": size[1], "title": title})]
     before = None

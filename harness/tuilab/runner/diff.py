@@ -29,7 +29,7 @@ class Side:
     """By fact and case, the fingerprint that the scenario has now."""
     missing: list[Measurement] = field(default_factory=list)
 
-    def drop_outdated(self, other: "Side") -> None:
+    def drop_outdated(self, other: Side) -> None:
         """An edit of the scenario is no change of the agent. Two results that are equally old will do."""
         theirs = {(result.fact, result.case_id, result.code) for result in other.results}
         self.results = [

@@ -14,14 +14,24 @@ from functools import cached_property
 from pathlib import Path
 
 _PROSE_ARGUMENTS = ("says", "otherwise", "no_effect")
-_IGNORED_FIELDS = ("ctx", "kind", "type_comment", "annotation", "returns", "type_params", "msg", "simple")
+_IGNORED_FIELDS = (
+    "ctx",
+    "kind",
+    "type_comment",
+    "annotation",
+    "returns",
+    "type_params",
+    "msg",
+    "simple",
+    "is_lazy",
+)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
 class PythonFile:
     """A scenario file, or a file of helpers."""
 
-    def __init__(self, path: Path, content: bytes, others: dict[Path, "PythonFile"] | None = None) -> None:
+    def __init__(self, path: Path, content: bytes, others: dict[Path, PythonFile] | None = None) -> None:
         self._path, self._content = path, content
         self._others = {} if others is None else others
         self._others[path] = self
@@ -102,7 +112,7 @@ class PythonFile:
         elif module and (source := self._beside(module)):
             source._reach(name, reached, via)
 
-    def _beside(self, module: str) -> "PythonFile | None":
+    def _beside(self, module: str) -> PythonFile | None:
         """An installed package is not followed, so that upgrading one leaves the results as they are."""
         for folder in self._path.parents[:3]:
             stem = folder.joinpath(*module.strip(".").split("."))

@@ -20,7 +20,7 @@ class Listed(TypedDict):
     cases: list[str]
 
 
-def listed(scenarios: Iterable["Scenario"]) -> list[Listed]:
+def listed(scenarios: Iterable[Scenario]) -> list[Listed]:
     facts = (scenario.fact for scenario in scenarios)
     return [Listed(fact=f.number, title=f.title, agent=f.agent, cases=[c.id for c in f.cases]) for f in facts]
 

@@ -44,7 +44,7 @@ def _cgroup_numbers(name: str) -> list[int]:
     """Empty where there is no such limit, which the kernel writes as `max`."""
     try:
         return [int(word) for word in (_CGROUP / name).read_text().split()]
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return []
 
 

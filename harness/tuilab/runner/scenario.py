@@ -56,7 +56,8 @@ def load_scenario(path: Path, name: str) -> Scenario | None:
         sys.path.append(str(path.parent))
         load_helpers_in(path.parent)
     loader = ScenarioLoader(f"{package_name}.{path.stem.replace('.', '_')}", str(path))
-    spec = importlib.util.spec_from_loader(loader.name, loader)
+    # The stubs still ask for `load_module`, which Python has dropped.
+    spec = importlib.util.spec_from_loader(loader.name, loader)  # type: ignore[arg-type]
     assert spec is not None
     module = sys.modules[loader.name] = importlib.util.module_from_spec(spec)
     try:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from tuilab.errors import TuilabError
 from tuilab.lifeline import Lifeline
@@ -17,15 +17,13 @@ from tuilab.runner.resources import ProcessTree, excess_memory
 from tuilab.runner.scenario import describe
 from tuilab.runner.time_limit import OutOfTime, run_out
 
-T = TypeVar("T")
-
 LONGEST_OUTPUT = 2**20
 ENDING_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE = 5.0
 
 
 @dataclass
-class Task(Generic[T]):
+class Task[T]:
     work: Callable[[], T]
     done: Callable[[T | TuilabError], None]
     time_limit: float
@@ -37,7 +35,7 @@ class Task(Generic[T]):
 class Worker:
     """Make it with `ENDING_SIGNALS` blocked: one that is handled inside a fork hook is lost."""
 
-    def __init__(self, task: Task[Any], others: Sequence["Worker"]) -> None:
+    def __init__(self, task: Task[Any], others: Sequence[Worker]) -> None:
         self.task = task
         self.died = False
         self._stopped_for = ""
@@ -54,7 +52,7 @@ class Worker:
         """What the task gave, or the error that says why it gave nothing."""
         try:
             return self.connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self.died = True
             self._process.join(_GRACE)
             return TuilabError(self._stopped_for or f"its process died with status {self._process.exitcode}")
@@ -85,7 +83,7 @@ class Worker:
     def _overdue(self) -> str:
         return f"it ran past its time limit of {self.task.time_limit:g} s"
 
-    def _serve(self, parent: Connection, others: Sequence["Worker"]) -> None:
+    def _serve(self, parent: Connection, others: Sequence[Worker]) -> None:
         # It joins before it lets go, so that a parent killed meanwhile still takes it along.
         os.setpgid(0, self._lifeline.group)
         for worker in (self, *others):

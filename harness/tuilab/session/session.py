@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import psutil
 
@@ -27,8 +27,6 @@ from tuilab.session.waiting import look_until, settle, settle_patiently
 from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.tape import Tape
 
-T = TypeVar("T")
-
 MOST_RECORDS = 100_000
 
 
@@ -46,7 +44,7 @@ class Invocation:
 
 
 class Session:
-    def __init__(self, build: Build, *, live: bool = False, beside: "Session | None" = None) -> None:
+    def __init__(self, build: Build, *, live: bool = False, beside: Session | None = None) -> None:
         """One that stands `beside` another shares its enclosure, its script, its log and its truth."""
         self.adapter, self.release, self.live = build.adapter, build.release, live
         with ExitStack() as stack:
@@ -96,7 +94,7 @@ class Session:
     def close(self) -> None:
         self._stack.close()
 
-    def add_agent(self, build: Build) -> "Session":
+    def add_agent(self, build: Build) -> Session:
         """A session of another agent in the same HOME. It closes with this one."""
         other = Session(build, beside=self)
         self.enclosure.after_close(other.close)
@@ -252,7 +250,7 @@ class Session:
             self.settle()
         self.catch_up()
 
-    def within(self, test: Callable[[], T | None], during: float) -> T | None:
+    def within[T](self, test: Callable[[], T | None], during: float) -> T | None:
         """Look for `during` seconds, and once more when the agent has caught up."""
         if answer := look_until(test, during):
             return answer

@@ -48,7 +48,7 @@ class Vitals:
             descriptor = os.open(device, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
         except PermissionError:
             return True  # A program can forbid this look, and its rest is then the only sign.
-        except (OSError, psutil.Error):
+        except OSError, psutil.Error:
             return False
         try:
             return not termios.tcgetattr(descriptor)[3] & termios.ICANON

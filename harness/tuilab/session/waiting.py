@@ -2,16 +2,13 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
-
-T = TypeVar("T")
 
 _LOOKS_AT_REST = 3
 _LONGEST_SETTLE = 2.0
 _LONGEST_NAP = 0.1
 
 
-def look_until(test: Callable[[], T | None], timeout: float) -> T | None:
+def look_until[T](test: Callable[[], T | None], timeout: float) -> T | None:
     """The first truthy answer, or None. Looks come quickly at first, when most waits end."""
     deadline = time.monotonic() + timeout
     interval, cpu = 0.002, time.thread_time()

@@ -37,7 +37,7 @@ class Rows:
         """What shapes have found so far."""
 
     @classmethod
-    def of(cls, screen: Screen) -> "Rows":
+    def of(cls, screen: Screen) -> Rows:
         """As rules with no `decoration` see it."""
         return cls(with_plain_spaces(screen), None)
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TypeVar
 
 from tuilab.errors import Mistake
 from tuilab.states.anatomy import Needles, rarity
@@ -13,7 +12,6 @@ from tuilab.states.rule_file import Gap
 Items = Sequence[str | Gap]
 _Piece = tuple[Pattern, int]
 """A pattern, and how many rows may match it; 0 for exactly one."""
-_Row = TypeVar("_Row")
 
 _NEEDLES_TRIED = 2
 
@@ -71,7 +69,7 @@ class Shape:
         return tops[0]
 
 
-def _climb(rows: Sequence[_Row], test: Callable[[_Row], object], tops: list[int], up_to: int) -> list[int]:
+def _climb[Row](rows: Sequence[Row], test: Callable[[Row], object], tops: list[int], up_to: int) -> list[int]:
     """Where one more piece can begin. No row is passed twice, so the lengths of gaps do not multiply."""
     above = []
     if not up_to:

@@ -17,8 +17,6 @@ from tuilab.terminal.keys import Chord, as_negotiated
 from tuilab.terminal.output import Listener, Output
 from tuilab.terminal.window import Window
 
-# Lets Backspace erase a whole character. Python names it only from 3.13; Linux and macOS agree on it.
-IUTF8 = 0x4000
 # Answers beyond this are dropped, for a program that asks without end and never reads.
 MOST_UNREAD_ANSWERS = 32 << 20
 LONGEST_WRITE = 1 << 16
@@ -35,7 +33,7 @@ class BareWindow(Window):
             try:
                 _set_size(self._master, *size)
                 settings = termios.tcgetattr(tty)
-                settings[INPUT] |= IUTF8
+                settings[INPUT] |= termios.IUTF8
                 termios.tcsetattr(tty, termios.TCSANOW, settings)
                 self.job = Supervised(sandbox, lambda address: self._supervise(sandbox, address, tty))
             finally:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from tuilab.errors import UsageError
 from tuilab.terminal.modes import Modes
@@ -11,11 +11,10 @@ from tuilab.terminal.screen import Screen
 from tuilab.terminal.styles import Style
 from tuilab.terminal.wording import Text, described, nearest_row, on_one_line, pattern_for
 
-T = TypeVar("T")
 Quote = Callable[[str], str]
 
 
-class Goal(NamedTuple, Generic[T]):
+class Goal[T](NamedTuple):
     what: str
     """It completes "expected …"."""
     test: Callable[[Screen], T | None]
@@ -24,7 +23,7 @@ class Goal(NamedTuple, Generic[T]):
     """See `Window.look`."""
 
 
-def text(wanted: Text, test: Callable[[Screen], T | None]) -> Goal[T]:
+def text[T](wanted: Text, test: Callable[[Screen], T | None]) -> Goal[T]:
     return Goal(described(wanted), test, lambda screen: nearest_row(wanted, screen))
 
 

@@ -42,7 +42,7 @@ class Opened(NamedTuple):
     window: Window
 
     @classmethod
-    def anew(cls, shape: Blueprint) -> "Opened":
+    def anew(cls, shape: Blueprint) -> Opened:
         enclosure = Enclosure()
         try:
             return cls(enclosure, open_window(enclosure, shape))

@@ -142,7 +142,7 @@ class Output(OutputScanner):
             self._bell_push.close()
 
 
-def _poller(*channels: socket.socket | int) -> "select.poll":
+def _poller(*channels: socket.socket | int) -> select.poll:
     poller = select.poll()
     for channel in channels:
         poller.register(channel, select.POLLIN)

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from tuilab.errors import TuilabError, UsageError
 from tuilab.sandbox.interpreter import inside_command
@@ -22,7 +22,6 @@ from tuilab.terminal.window import Window
 if TYPE_CHECKING:
     from tuilab.terminal.links import LinkFinder
 
-T = TypeVar("T")
 Options = Mapping[str, str | int | bool]
 
 MOST_ROUNDS = 1000
@@ -80,7 +79,7 @@ class Pane(Window):
     def refresh(self) -> bool:
         return self._capture(self.output.catch_up(), styled=True)
 
-    def look(self, test: Callable[[Screen], T | None], text_only: bool) -> T | None:
+    def look[T](self, test: Callable[[Screen], T | None], text_only: bool) -> T | None:
         received = self.output.catch_up()
         if self._whole_at == received and not self.output.ended and (text_only or self._styled):
             self.seen = received

@@ -6,7 +6,7 @@ import signal
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from typing import Self, TypeVar
+from typing import Self
 
 from tuilab.errors import ExpectationFailed, ProgramExited, TuilabError, UsageError, WaitTimedOut
 from tuilab.sandbox.command import Word
@@ -35,7 +35,6 @@ from tuilab.terminal.wording import (
     signal_named,
 )
 
-T = TypeVar("T")
 Place = Text | tuple[int, int]
 """Text on the screen, or (column, row)."""
 
@@ -279,15 +278,15 @@ class Terminal:
 
     # Waits and checks.
 
-    def watch(self, test: Callable[[Screen], T | None], during: float) -> T | None:
+    def watch[T](self, test: Callable[[Screen], T | None], during: float) -> T | None:
         """The first true result of `test`, which sees each new screen; None at the deadline or on exit."""
         return self._waiter.watch(test, during, text_only=False)
 
-    def wait_for(self, test: Callable[[Screen], T | None], what: str, timeout: float | None = None) -> T:
+    def wait_for[T](self, test: Callable[[Screen], T | None], what: str, timeout: float | None = None) -> T:
         """The first true result of `test`. `what` completes "expected …" in the error."""
         return self._reach(Goal(what, test, text_only=False), timeout)
 
-    def _reach(self, goal: Goal[T], timeout: float | None) -> T:
+    def _reach[T](self, goal: Goal[T], timeout: float | None) -> T:
         return self._waiter.reach(goal, self.timeout if timeout is None else timeout)
 
     def expect_text(self, text: Text, timeout: float | None = None, *, echo: bool = False) -> re.Match[str]:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
 from tuilab.errors import ExpectationFailed, ProgramExited, TuilabError, WaitTimedOut
 from tuilab.terminal.goals import Goal
@@ -10,8 +9,6 @@ from tuilab.terminal.limits import checked_seconds
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.window import Window
 from tuilab.terminal.wording import ending
-
-T = TypeVar("T")
 
 # How long a look at the screen waits for a synchronized frame to end, before it settles for the one before.
 FRAME_PATIENCE = 1.0
@@ -49,7 +46,7 @@ class Waiter:
             self._window.output.wait_beyond(self._window.seen, deadline - time.monotonic())
         return True
 
-    def watch(self, test: Callable[[Screen], T | None], during: float, text_only: bool) -> T | None:
+    def watch[T](self, test: Callable[[Screen], T | None], during: float, text_only: bool) -> T | None:
         window, first = self._window, self._window.output.received
         deadline = time.monotonic() + checked_seconds(during)
         while True:
@@ -65,7 +62,7 @@ class Waiter:
                 window.output.skim(min(FLOOD_PAUSE, deadline - time.monotonic()))
             window.output.wait_beyond(window.seen, deadline - time.monotonic())
 
-    def reach(self, goal: Goal[T], seconds: float) -> T:
+    def reach[T](self, goal: Goal[T], seconds: float) -> T:
         if result := self.watch(goal.test, seconds, goal.text_only):
             return result
         screen = self._shown(self._window.screen)

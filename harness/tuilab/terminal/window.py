@@ -2,15 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from tuilab.sandbox.command import Command
 from tuilab.terminal.job import Supervised
 from tuilab.terminal.keys import Chord
 from tuilab.terminal.output import Listener, Output
 from tuilab.terminal.screen import Screen
-
-T = TypeVar("T")
 
 
 class Window(ABC):
@@ -43,7 +40,7 @@ class Window(ABC):
     def refresh(self) -> bool:
         """Bring `screen` up to date. False if that cannot be done, because a frame is being drawn."""
 
-    def look(self, test: Callable[[Screen], T | None], text_only: bool) -> T | None:
+    def look[T](self, test: Callable[[Screen], T | None], text_only: bool) -> T | None:
         """Apply `test` to the screen, if that is whole.
 
         `text_only` promises that the test reads no style and has no side effect, which may lower the cost.

@@ -22,7 +22,7 @@ class PaneReading(Reading, frozen=True, kw_only=True):
     """When it was read, in seconds since 1970."""
 
     @classmethod
-    def of(cls, pane: WatchedPane, agent: str, reading: Reading) -> "PaneReading":
+    def of(cls, pane: WatchedPane, agent: str, reading: Reading) -> PaneReading:
         # The title was read, and there is none to give.
         reading = replace(reading, needs_title=False)
         return cls(

@@ -29,7 +29,7 @@ class Agent(NamedTuple):
     package: str
 
     @classmethod
-    def of(cls, path: Path) -> "Agent":
+    def of(cls, path: Path) -> Agent:
         profile = read_profile(path)
         programs = {
             _stem(_program(profile.command)) if profile.command else profile.name,

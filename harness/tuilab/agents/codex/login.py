@@ -81,7 +81,7 @@ def _expiry(tokens: dict[str, Any]) -> float | None:
     try:
         claims = tokens["access_token"].split(".")[1]
         return float(json.loads(base64.urlsafe_b64decode(f"{claims}=="))["exp"])
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except AttributeError, LookupError, TypeError, ValueError:
         return None
 
 
@@ -90,7 +90,7 @@ def _read(path: Path, parse: Callable[[str], object]) -> dict[str, Any]:
         content = parse(path.read_text("utf-8-sig"))
     except OSError as problem:
         raise TuilabError(f"cannot read {path}: {problem.strerror}") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         # The parser's own message could quote a secret.
         content = None
     if not isinstance(content, dict):

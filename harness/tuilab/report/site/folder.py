@@ -32,5 +32,5 @@ def _written_before(manifest: Path) -> dict[str, str]:
         return msgspec.json.decode(manifest.read_text("utf-8-sig"), type=dict[str, str])
     except FileNotFoundError:
         return {}
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except msgspec.DecodeError, UnicodeDecodeError:
         raise UsageError(f"{manifest} is damaged; remove it, and render with --force") from None

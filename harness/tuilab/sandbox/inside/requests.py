@@ -78,7 +78,7 @@ class RequestServer:
             except OSError as error:
                 answer = (error.errno or 1, error.strerror)
             wire.send_value(channel, answer, self._to_send)
-        except (OSError, EOFError):
+        except OSError, EOFError:
             pass  # The harness was interrupted, and no longer waits for this.
         finally:
             channel.close()
@@ -105,7 +105,7 @@ class RequestServer:
 
         return self._start(run)
 
-    def _start(self, become: "Callable[[], None]", cwd: bytes = b"/") -> int:
+    def _start(self, become: Callable[[], None], cwd: bytes = b"/") -> int:
         failures, failure = os.pipe()
         try:
             try:
@@ -141,7 +141,7 @@ class RequestServer:
         linux.hide(path)
 
 
-def _in_child(become: "Callable[[], None]", cwd: bytes, streams: list[int], failure: int) -> None:
+def _in_child(become: Callable[[], None], cwd: bytes, streams: list[int], failure: int) -> None:
     try:
         os.setsid()
         if streams[3:]:
