@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+lazy import platformdirs
+
 LAB_FILE = "tuilab.toml"
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -16,6 +18,4 @@ def find_lab(start: Path) -> Path | None:
 
 
 def cache_folder() -> Path:
-    import platformdirs
-
     return Path(os.environ.get("TUILAB_CACHE") or platformdirs.user_cache_dir("tuilab")).absolute()

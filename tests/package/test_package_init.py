@@ -109,7 +109,7 @@ def test_the_workflows_install_from_where_this_copy_came_if_a_runner_can(
     origin = {"url": url.replace("HOST", git_host), "vcs_info": {"vcs": "git", "commit_id": "abc"}}
     (tmp_path / "direct_url.json").write_text(json.dumps(origin))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("importlib.metadata.distribution", lambda _: PathDistribution(tmp_path))
+    monkeypatch.setattr("tuilab.cli.init.distribution", lambda _: PathDistribution(tmp_path))
     assert ("secret TUILAB_SOURCE" in init(tmp_path)) == (source == FROM_SETTINGS)
     assert f"SOURCE: {source.replace('HOST', git_host)}\n" in workflow(tmp_path, "daily")
 

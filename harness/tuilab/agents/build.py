@@ -17,6 +17,7 @@ from tuilab.install.releases import cached_of, one_release, release_order
 from tuilab.install.source import LOCAL
 from tuilab.places import BUILT_IN, find_lab
 from tuilab.sandbox.sandbox import Sandbox
+lazy from tuilab.results.store import Store
 
 
 class NotInstalled(TuilabError):
@@ -76,8 +77,6 @@ def build_on_path(adapter: Adapter) -> Build:
 
 def default_build(adapter: Adapter, lab_root: Path | None) -> Build:
     """The newest release that has accepted results, in the user's lab or the packaged one."""
-    from tuilab.results.store import Store
-
     if not adapter.package:
         return build_on_path(adapter)
     accepted = [

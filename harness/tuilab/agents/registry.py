@@ -6,17 +6,15 @@ from contextlib import suppress
 from functools import cache
 from importlib import import_module, util
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tuilab.errors import UsageError
 from tuilab.files import read_toml
 from tuilab.places import find_lab
 from tuilab.states.rules import RuleFile, Rules
+lazy from tuilab.agents.adapter import Adapter
+lazy from tuilab.agents.profile import read_profile, read_rules, require_rules
 
 # The classifier starts here too, and must not pay for importing the terminal and the model.
-if TYPE_CHECKING:
-    from tuilab.agents.adapter import Adapter
-
 DEFAULT_AGENT = "codex"
 """For a lab that names none."""
 
@@ -72,15 +70,10 @@ def _rules_from(folder: Path | None, name: str) -> Rules:
     path = profile_of(name, folder and find_lab(folder))
     if path.parent.parent == _FOLDER:
         return Rules(read_toml(path.with_name("screen.toml"), RuleFile), path.with_name("screen.toml"))
-    from tuilab.agents.profile import read_profile, read_rules
-
     return read_rules(path, read_profile(path))
 
 
 def adapter_for(name: str, lab_root: Path | None = None, *, needs_rules: bool = True) -> Adapter:
-    from tuilab.agents.adapter import Adapter
-    from tuilab.agents.profile import read_profile, require_rules
-
     profile = read_profile(path := profile_of(name, lab_root))
     if needs_rules:
         require_rules(path, profile)

@@ -14,6 +14,7 @@ import click
 
 from tuilab import job_log
 from tuilab.errors import TuilabError, UsageError
+lazy from tuilab.report.markdown import printable
 
 # The summaries stand here, so that the list of them imports no command.
 _COMMANDS = {
@@ -80,8 +81,6 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (TuilabError, OSError) as problem:
-            from tuilab.report.markdown import printable
-
             click.echo(f"tuilab: {printable(str(problem))}", err=True)
             sys.exit(2 if isinstance(problem, UsageError) else 3)
 

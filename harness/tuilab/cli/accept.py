@@ -4,6 +4,14 @@ from pathlib import Path
 import click
 
 from tuilab.cli import options
+lazy from tuilab.report import console
+lazy from tuilab.report.markdown import printable
+lazy from tuilab.report.publish import changes_for
+lazy from tuilab.results.accept import accept
+lazy from tuilab.results.result import ExitStatus, exit_status
+lazy from tuilab.results.store import Store
+lazy from tuilab.runner.catalog import Catalog
+lazy from tuilab.runner.run_folder import last_run, open_run
 
 
 @click.command("accept")
@@ -22,15 +30,6 @@ def command(runs: tuple[Path, ...], differs: str, partial: bool, force: bool) ->
     Example:
       tuilab accept --differs "0.178.0 dropped the task dialog"
     """
-    from tuilab.report import console
-    from tuilab.report.markdown import printable
-    from tuilab.report.publish import changes_for
-    from tuilab.results.accept import accept
-    from tuilab.results.result import ExitStatus, exit_status
-    from tuilab.results.store import Store
-    from tuilab.runner.catalog import Catalog
-    from tuilab.runner.run_folder import last_run, open_run
-
     catalog = Catalog()
     lab = Store(catalog.lab_root())
     stores = [open_run(folder) for folder in runs or [last_run(lab.root)]]

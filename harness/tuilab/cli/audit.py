@@ -1,9 +1,17 @@
 import sys
 from pathlib import Path
+lazy import json
 
 import click
 
 from tuilab.cli import options
+lazy from tuilab.cli.progress import Ticker
+lazy from tuilab.report import console
+lazy from tuilab.report.markdown import printable
+lazy from tuilab.runner.audit import Audit
+lazy from tuilab.runner.catalog import Catalog
+lazy from tuilab.runner.plan import Planner
+lazy from tuilab.runner.pool import Pool
 
 _CONTROLS = ("withheld", "killed")
 
@@ -34,16 +42,6 @@ def command(
     Example:
       tuilab audit 037
     """
-    import json
-
-    from tuilab.cli.progress import Ticker
-    from tuilab.report import console
-    from tuilab.report.markdown import printable
-    from tuilab.runner.audit import Audit
-    from tuilab.runner.catalog import Catalog
-    from tuilab.runner.plan import Planner
-    from tuilab.runner.pool import Pool
-
     planner = Planner(catalog := Catalog(), agents, binary, terminals=terminals)
     measurements = planner.plan(catalog.select(facts), catalog.named(facts))
     with Ticker(err=as_json) as progress:

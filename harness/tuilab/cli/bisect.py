@@ -1,9 +1,21 @@
 from pathlib import Path
+lazy import json
+lazy import shlex
 
 import click
 
 from tuilab.cli import options
 from tuilab.terminal.kinds import DEFAULT_TERMINAL
+lazy from tuilab.cli.progress import Ticker
+lazy from tuilab.files import write_files
+lazy from tuilab.report import change_list
+lazy from tuilab.report.changes import changes
+lazy from tuilab.report.markdown import printable
+lazy from tuilab.report.site.pages import lone_replay
+lazy from tuilab.runner.bisect import bisect
+lazy from tuilab.runner.catalog import Catalog
+lazy from tuilab.runner.pool import Pool
+lazy from tuilab.seeing.finding import traced_again
 
 
 @click.command("bisect")
@@ -41,16 +53,6 @@ def command(
     Example:
       tuilab bisect 037::cancel --agent codex --from 0.164.0 --to 0.177.4
     """
-    import json
-    import shlex
-
-    from tuilab.cli.progress import Ticker
-    from tuilab.report import change_list
-    from tuilab.report.changes import changes
-    from tuilab.report.markdown import printable
-    from tuilab.runner.bisect import bisect
-    from tuilab.runner.pool import Pool
-
     with Ticker(err=as_json) as progress:
         pool = Pool(jobs, progress.running)
         found = bisect(
@@ -58,11 +60,6 @@ def command(
         )
 
         if html:
-            from tuilab.files import write_files
-            from tuilab.report.site.pages import lone_replay
-            from tuilab.runner.catalog import Catalog
-            from tuilab.seeing.finding import traced_again
-
             which = Catalog(), fact.partition("::")[0], agent or found.new.agent
             write_files(
                 {html: lone_replay([traced_again(*which, one, pool) for one in (found.old, found.new)])}

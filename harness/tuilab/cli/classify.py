@@ -8,6 +8,8 @@ from tuilab.agents.classify import LARGEST_CAPTURE, classify
 from tuilab.agents.registry import rules_for
 from tuilab.errors import UsageError, framed
 from tuilab.states.reading import Reading
+lazy from tuilab.report.markdown import printable
+lazy from tuilab.watching.pane_reading import read_pane
 
 
 @click.command("classify")
@@ -36,8 +38,6 @@ def command(
     Example:
       tmux capture-pane -e -p -t work | tuilab classify --agent codex --explain
     """
-    from tuilab.report.markdown import printable
-
     rules_for(agent)
     if socket and not targets:
         raise UsageError("--socket needs --target")
@@ -70,8 +70,6 @@ def _read_file(name: str, agent: str, title: str) -> Reading:
 
 
 def _read_pane(target: str, socket: str, agent: str, title: str) -> Reading:
-    from tuilab.watching.pane_reading import read_pane
-
     return read_pane(target, socket, agent, title)
 
 

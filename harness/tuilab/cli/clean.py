@@ -1,5 +1,8 @@
 import click
 
+lazy from tuilab.install.cache import cached_releases, evict_down_to
+lazy from tuilab.terminal.enclosure import sweep_abandoned
+
 
 @click.command("clean")
 @click.option(
@@ -16,9 +19,6 @@ def command(keep: float) -> None:
     Example:
       tuilab clean --keep 1
     """
-    from tuilab.install.cache import cached_releases, evict_down_to
-    from tuilab.terminal.enclosure import sweep_abandoned
-
     sweep_abandoned()
     removed = evict_down_to(keep * 1e9)
     for release, size in removed.items():

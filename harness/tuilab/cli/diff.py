@@ -1,9 +1,20 @@
 import sys
 from pathlib import Path
+lazy import json
 
 import click
 
 from tuilab.cli import options
+lazy from tuilab.cli.progress import Ticker, echo
+lazy from tuilab.files import write_files
+lazy from tuilab.report import change_list, console
+lazy from tuilab.report.changes import changes
+lazy from tuilab.report.site.pages import lone_replay
+lazy from tuilab.results.compare import differences
+lazy from tuilab.runner.catalog import Catalog
+lazy from tuilab.runner.diff import open_sides, pair_up
+lazy from tuilab.runner.pool import Pool
+lazy from tuilab.seeing.finding import replay_in, traced_again
 
 
 @click.command("diff")
@@ -42,16 +53,6 @@ def command(
     Example:
       tuilab diff codex@0.164.0 codex@0.177.4 --fact 037
     """
-    import json
-
-    from tuilab.cli.progress import Ticker, echo
-    from tuilab.report import change_list, console
-    from tuilab.report.changes import changes
-    from tuilab.results.compare import differences
-    from tuilab.runner.catalog import Catalog
-    from tuilab.runner.diff import open_sides, pair_up
-    from tuilab.runner.pool import Pool
-
     catalog = Catalog()
     sides = open_sides(catalog, a, b, facts, terminal)
     for side in (side for side in sides if side.missing):
@@ -82,10 +83,6 @@ def command(
             )
         echo(change_list.summary(changed, len(pairing.pairs), pairing.unpaired))
     if html:
-        from tuilab.files import write_files
-        from tuilab.report.site.pages import lone_replay
-        from tuilab.seeing.finding import replay_in, traced_again
-
         pair = next((pair for pair in pairing.comparable() if differences(*pair)), pairing.pairs[0])
         replays = [
             traced_again(catalog, result.fact, side.release.rpartition("@")[0], result, Pool(jobs))

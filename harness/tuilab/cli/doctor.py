@@ -1,7 +1,19 @@
 import sys
 from collections.abc import Callable
+lazy import platform
+lazy from functools import partial
 
 import click
+
+lazy from tuilab.agents.build import check_machine
+lazy from tuilab.agents.registry import built_in_agents, lab_profiles
+lazy from tuilab.errors import ExpectationFailed, TuilabError
+lazy from tuilab.install.cache import cache_limit, cached_releases
+lazy from tuilab.install.releases import TOOLS
+lazy from tuilab.places import cache_folder
+lazy from tuilab.runner.catalog import Catalog
+lazy from tuilab.terminal.enclosure import Enclosure, chosen_level, tmux_version
+lazy from tuilab.terminal.terminal import Terminal
 
 _LEVELS = {
     "namespaces": "agents have no route out, and a private /tmp",
@@ -18,18 +30,6 @@ def command() -> None:
     Example:
       tuilab doctor
     """
-    import platform
-    from functools import partial
-
-    from tuilab.agents.build import check_machine
-    from tuilab.agents.registry import built_in_agents, lab_profiles
-    from tuilab.errors import ExpectationFailed, TuilabError
-    from tuilab.install.cache import cache_limit, cached_releases
-    from tuilab.install.releases import TOOLS
-    from tuilab.places import cache_folder
-    from tuilab.runner.catalog import Catalog
-    from tuilab.terminal.enclosure import Enclosure, chosen_level, tmux_version
-    from tuilab.terminal.terminal import Terminal
 
     def containment() -> str:
         with (

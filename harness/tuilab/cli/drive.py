@@ -2,8 +2,19 @@ import sys
 from pathlib import Path
 
 import click
+lazy import msgspec
 
 from tuilab.cli import options
+lazy from tuilab.agents.build import named_build
+lazy from tuilab.cli.progress import Ticker
+lazy from tuilab.drive import summary
+lazy from tuilab.drive.driver import Driver
+lazy from tuilab.drive.findings import TrialResult
+lazy from tuilab.drive.sitting import sit
+lazy from tuilab.drive.trials import trials_named
+lazy from tuilab.errors import UsageError
+lazy from tuilab.report.markdown import printable
+lazy from tuilab.runner.pool import Pool
 
 _COLOURS = {"holds": "green", "fails": "red", "error": "red", "unsupported": "yellow"}
 
@@ -40,19 +51,6 @@ def command(
     Example:
       tuilab drive examples/drivers/naive.toml --agent codex
     """
-    import msgspec
-
-    from tuilab.agents.build import named_build
-    from tuilab.cli.progress import Ticker
-    from tuilab.drive import summary
-    from tuilab.drive.driver import Driver
-    from tuilab.drive.findings import TrialResult
-    from tuilab.drive.sitting import sit
-    from tuilab.drive.trials import trials_named
-    from tuilab.errors import UsageError
-    from tuilab.report.markdown import printable
-    from tuilab.runner.pool import Pool
-
     driver, trials = Driver(file), trials_named(names)
     if binary and len(agents) > 1:
         raise UsageError("--bin is a build of one agent; name it with one --agent")

@@ -1,10 +1,26 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+lazy import json
 
 import click
 
 from tuilab.cli import options
+lazy from tuilab.agents.registry import split_agent
+lazy from tuilab.cli.progress import Ticker
+lazy from tuilab.errors import UsageError
+lazy from tuilab.explore.explorer import Explorer
+lazy from tuilab.explore.write_up import PAGE, ending, move_title, route_title, write_up
+lazy from tuilab.lab.situations import check_situation
+lazy from tuilab.report.markdown import printable
+lazy from tuilab.results.result import Result, exit_status
+lazy from tuilab.runner.case import Measurement
+lazy from tuilab.runner.catalog import Catalog
+lazy from tuilab.runner.plan import Planner
+lazy from tuilab.runner.pool import Pool
+lazy from tuilab.runner.run import measure_all
+lazy from tuilab.runner.run_folder import run_folder
+lazy from tuilab.terminal.keys import parse
 
 _KEYS = "Escape,C-c,C-d,Enter,Tab,Up,1,C-l,C-r,C-t"
 
@@ -49,24 +65,6 @@ def command(
     Example:
       tuilab explore codex@0.164.0 --states running --keys C-c,Escape
     """
-    import json
-
-    from tuilab.agents.registry import split_agent
-    from tuilab.cli.progress import Ticker
-    from tuilab.errors import UsageError
-    from tuilab.explore.explorer import Explorer
-    from tuilab.explore.write_up import PAGE, ending, move_title, route_title, write_up
-    from tuilab.lab.situations import check_situation
-    from tuilab.report.markdown import printable
-    from tuilab.results.result import Result, exit_status
-    from tuilab.runner.case import Measurement
-    from tuilab.runner.catalog import Catalog
-    from tuilab.runner.plan import Planner
-    from tuilab.runner.pool import Pool
-    from tuilab.runner.run import measure_all
-    from tuilab.runner.run_folder import run_folder
-    from tuilab.terminal.keys import parse
-
     key_names, situations = _listed(keys), _listed(states.lower())
     if not (key_names and situations):
         raise UsageError("--keys and --states each need at least one name")

@@ -6,6 +6,12 @@ import click
 
 from tuilab.cli import options
 from tuilab.errors import UsageError
+lazy from tuilab.agents.registry import rules_for
+lazy from tuilab.report.markdown import printable
+lazy from tuilab.results.result import ExitStatus
+lazy from tuilab.scoring.accuracy import Accuracy
+lazy from tuilab.scoring.filming import builds_of, plan_sessions, record_sessions
+lazy from tuilab.scoring.frames import read_recordings
 
 
 @click.command("frames")
@@ -43,13 +49,6 @@ def command(
     Example:
       tuilab frames --agent codex@latest --out tomorrow
     """
-    from tuilab.agents.registry import rules_for
-    from tuilab.report.markdown import printable
-    from tuilab.results.result import ExitStatus
-    from tuilab.scoring.accuracy import Accuracy
-    from tuilab.scoring.filming import builds_of, plan_sessions, record_sessions
-    from tuilab.scoring.frames import read_recordings
-
     if bool(recorded) == bool(agents):
         raise UsageError("give either --agent, to record frames, or a folder of recorded ones")
     accuracy = Accuracy()

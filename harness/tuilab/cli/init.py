@@ -4,13 +4,17 @@ import shlex
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
+lazy import subprocess
+lazy from importlib.metadata import distribution
 
 import click
+lazy from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tuilab.agents.registry import DEFAULT_AGENT, adapter_for, split_agent
 from tuilab.cli import options
 from tuilab.errors import UsageError
 from tuilab.places import BUILT_IN, LAB_FILE
+lazy from tuilab.files import write_files
 
 _TEMPLATES = {
     LAB_FILE: "tuilab.toml.jinja",
@@ -44,10 +48,6 @@ def command(folder: Path, agents: tuple[str, ...], source: str | None) -> None:
     Example:
       tuilab init --agent codex
     """
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    from tuilab.files import write_files
-
     folder = folder.resolve()
     if pinned := [name for name, at, _ in map(split_agent, agents) if at]:
         raise UsageError(f"write {pinned[0]} with no release: `tuilab accept` pins one")
@@ -103,8 +103,6 @@ def command(folder: Path, agents: tuple[str, ...], source: str | None) -> None:
 
 def _installed_from() -> str:
     """pip's note of where it got tuilab, if another machine can get it there too."""
-    from importlib.metadata import distribution
-
     origin = json.loads(distribution("tuilab").read_text("direct_url.json") or "{}")
     url = urlsplit(origin.get("url", ""))
     if origin.get("vcs_info", {}).get("vcs") != "git" or not _is_public(url):
@@ -114,8 +112,6 @@ def _installed_from() -> str:
 
 def _is_public(url: SplitResult) -> bool:
     """Whether git can read it with none of this user's keys, tokens or settings, as a runner must."""
-    import subprocess
-
     if url.scheme not in ("http", "https") or url.username:
         return False
     env = {name: value for name, value in os.environ.items() if name == "PATH" or "proxy" in name.lower()}

@@ -1,6 +1,11 @@
+lazy import json
+
 import click
 
 from tuilab.cli import options
+lazy from tuilab.report.markdown import printable
+lazy from tuilab.runner.catalog import Catalog
+lazy from tuilab.runner.listing import all_facts, listed
 
 
 @click.command("list")
@@ -13,14 +18,7 @@ def command(facts: tuple[str, ...], as_json: bool) -> None:
     Example:
       tuilab list 037
     """
-    import json
-
-    from tuilab.report.markdown import printable
-    from tuilab.runner.listing import all_facts, listed
-
     if facts:
-        from tuilab.runner.catalog import Catalog
-
         rows = listed({scenario.path: scenario for scenario, _ in Catalog().select(facts)}.values())
     else:
         rows = all_facts()

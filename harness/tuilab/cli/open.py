@@ -5,6 +5,15 @@ from pathlib import Path
 import click
 
 from tuilab.cli import options
+lazy from tuilab.agents.build import named_build
+lazy from tuilab.agents.profile import has_rules
+lazy from tuilab.lab.lab import Lab
+lazy from tuilab.report.console import without_blank_runs
+lazy from tuilab.seeing.first_rules import write_first_rules
+lazy from tuilab.seeing.labelling import LabellingSeat
+lazy from tuilab.seeing.seat import require_a_terminal, room
+lazy from tuilab.seeing.steering import EXAMPLES, AgentSeat
+lazy from tuilab.session.script_file import ScriptFile
 
 
 @click.command("open")
@@ -32,16 +41,6 @@ def command(
     Example:
       tuilab open codex@0.164.0
     """
-    from tuilab.agents.build import named_build
-    from tuilab.agents.profile import has_rules
-    from tuilab.lab.lab import Lab
-    from tuilab.report.console import without_blank_runs
-    from tuilab.seeing.first_rules import write_first_rules
-    from tuilab.seeing.labelling import LabellingSeat
-    from tuilab.seeing.seat import require_a_terminal, room
-    from tuilab.seeing.steering import EXAMPLES, AgentSeat
-    from tuilab.session.script_file import ScriptFile
-
     replies, build = ScriptFile(script) if script else None, named_build(agent, binary, needs_rules=False)
     require_a_terminal("open")
     click.echo(f"tuilab: {'installing' if build.needs_install else 'starting'} {build}", err=True)

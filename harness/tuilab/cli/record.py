@@ -6,6 +6,10 @@ import click
 
 from tuilab.cli import options
 from tuilab.errors import UsageError
+lazy from tuilab.agents.build import named_build
+lazy from tuilab.agents.registry import split_agent
+lazy from tuilab.seeing.recording import record_case, record_test
+lazy from tuilab.seeing.seat import require_a_terminal
 
 
 class _WithWords(click.Command):
@@ -47,11 +51,6 @@ def command(
       tuilab record codex@0.164.0 --to scenarios/900_task_dialog.py
       tuilab record --to test_editor.py -- vim
     """
-    from tuilab.agents.build import named_build
-    from tuilab.agents.registry import split_agent
-    from tuilab.seeing.recording import record_case, record_test
-    from tuilab.seeing.seat import require_a_terminal
-
     words: list[str] = context.meta["words"]
     if not agent and not words:
         raise UsageError("name an agent, or give a program after --")

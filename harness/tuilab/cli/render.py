@@ -1,9 +1,19 @@
 import sys
 from pathlib import Path
+lazy from contextlib import nullcontext
 
 import click
 
 from tuilab.cli import options
+lazy from tuilab.files import can_write_in
+lazy from tuilab.places import BUILT_IN
+lazy from tuilab.report.publish import changes_for
+lazy from tuilab.report.site.folder import changes_in
+lazy from tuilab.report.site.pages import Site
+lazy from tuilab.results.generated import finish_changes
+lazy from tuilab.results.store import Store
+lazy from tuilab.runner.catalog import Catalog
+lazy from tuilab.seeing.finding import replays_at_hand
 
 
 @click.command("render")
@@ -25,15 +35,6 @@ def command(check: bool, html: Path | None, force: bool) -> None:
       tuilab render --check
       tuilab render --html site
     """
-    from contextlib import nullcontext
-
-    from tuilab.files import can_write_in
-    from tuilab.places import BUILT_IN
-    from tuilab.report.publish import changes_for
-    from tuilab.results.generated import finish_changes
-    from tuilab.results.store import Store
-    from tuilab.runner.catalog import Catalog
-
     catalog = Catalog()
     store = Store(BUILT_IN if html and not catalog.root else catalog.lab_root())
     # A lab that is only read may be read-only.
@@ -41,10 +42,6 @@ def command(check: bool, html: Path | None, force: bool) -> None:
     with store.locked() if writes_here else nullcontext():
         book = store.book(catalog.current)
         if html:
-            from tuilab.report.site.folder import changes_in
-            from tuilab.report.site.pages import Site
-            from tuilab.seeing.finding import replays_at_hand
-
             if not check:
                 finish_changes(html)
             shown = [entry.as_shown() for entry in book]

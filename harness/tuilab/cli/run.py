@@ -7,6 +7,20 @@ from pathlib import Path
 import click
 
 from tuilab.cli import options
+lazy from tuilab.cli.progress import Ticker
+lazy from tuilab.errors import UsageError
+lazy from tuilab.report import ci, console
+lazy from tuilab.report.document import file_name
+lazy from tuilab.report.markdown import printable
+lazy from tuilab.report.publish import documents_and_screens
+lazy from tuilab.results.result import ExitStatus, exit_status
+lazy from tuilab.runner.catalog import Catalog
+lazy from tuilab.runner.plan import Planner, shard_of
+lazy from tuilab.runner.pool import Pool
+lazy from tuilab.runner.run import run_into
+lazy from tuilab.runner.run_folder import make_last, plan_digest, run_folder
+lazy from tuilab.seeing.pause import InThisProcess, hand_over
+lazy from tuilab.seeing.seat import require_a_terminal
 
 
 def _shard(_: click.Context, __: click.Parameter, text: str) -> tuple[int, int]:
@@ -64,28 +78,12 @@ def command(
     Example:
       tuilab run 037::cancel --agent codex@0.164.0
     """
-    from tuilab.cli.progress import Ticker
-    from tuilab.errors import UsageError
-    from tuilab.report import ci, console
-    from tuilab.report.document import file_name
-    from tuilab.report.markdown import printable
-    from tuilab.report.publish import documents_and_screens
-    from tuilab.results.result import ExitStatus, exit_status
-    from tuilab.runner.catalog import Catalog
-    from tuilab.runner.plan import Planner, shard_of
-    from tuilab.runner.pool import Pool
-    from tuilab.runner.run import run_into
-    from tuilab.runner.run_folder import make_last, plan_digest, run_folder
-
     catalog = Catalog()
     planner = Planner(catalog, agents, binary, live, every_release, terminals)
     selection = [(scenario, case) for scenario, case in catalog.select(facts) if case.smoke or not smoke]
     measurements = shard_of(planner.plan(selection, catalog.named(facts)), *shard)
     pool = Pool
     if pause:
-        from tuilab.seeing.pause import InThisProcess, hand_over
-        from tuilab.seeing.seat import require_a_terminal
-
         require_a_terminal("--pause")
         pool, measurements = InThisProcess, [replace(one, at_failure=hand_over) for one in measurements]
     with (

@@ -5,6 +5,12 @@ from pathlib import Path
 
 import click
 
+lazy from tuilab.report.markdown import printable
+lazy from tuilab.scoring import summary
+lazy from tuilab.scoring.corpus import read_corpus
+lazy from tuilab.scoring.detector import Detector, StreamDetector, word_map
+lazy from tuilab.scoring.score import score
+
 
 def _percent(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
     if text is None:
@@ -57,12 +63,6 @@ def command(
     Example:
       tuilab score './my-detector {}' --agent claude --map ready=idle --min 95
     """
-    from tuilab.report.markdown import printable
-    from tuilab.scoring import summary
-    from tuilab.scoring.corpus import read_corpus
-    from tuilab.scoring.detector import Detector, StreamDetector, word_map
-    from tuilab.scoring.score import score
-
     program = (StreamDetector if stream else Detector)(detector, word_map(pairs), ansi=ansi, timeout=timeout)
     result = score(program, read_corpus(run, agents), 1 if stream else jobs or min(os.cpu_count() or 1, 8))
     click.echo(

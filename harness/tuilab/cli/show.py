@@ -1,11 +1,22 @@
 import os
 import sys
 from pathlib import Path
+lazy import webbrowser
 
 import click
 
 from tuilab.cli import options
 from tuilab.errors import UsageError
+lazy from tuilab.files import write_files, write_output
+lazy from tuilab.places import cache_folder
+lazy from tuilab.report import timeline
+lazy from tuilab.report.markdown import printable
+lazy from tuilab.report.site.pages import lone_replay
+lazy from tuilab.report.svg import svg_of
+lazy from tuilab.results.replay import Shot
+lazy from tuilab.runner.catalog import Catalog
+lazy from tuilab.runner.run_folder import last_run
+lazy from tuilab.seeing.finding import replay_in, replay_of_cast, traced_results
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -46,16 +57,6 @@ def command(
     Example:
       tuilab show 037::cancel
     """
-    from tuilab.files import write_output
-    from tuilab.report import timeline
-    from tuilab.report.markdown import printable
-    from tuilab.report.site.pages import lone_replay
-    from tuilab.report.svg import svg_of
-    from tuilab.results.replay import Shot
-    from tuilab.runner.catalog import Catalog
-    from tuilab.runner.run_folder import last_run
-    from tuilab.seeing.finding import replay_in, replay_of_cast, traced_results
-
     catalog = Catalog()
     is_place = bool(words) and (len(words) > 1 or Path(words[0]).is_dir() or words[0].endswith(".cast"))
     if len(words) > 2:
@@ -108,11 +109,6 @@ def _has_desktop() -> bool:
 
 
 def _opened(page: bytes) -> bool:
-    import webbrowser
-
-    from tuilab.files import write_files
-    from tuilab.places import cache_folder
-
     write_files({(path := cache_folder() / "replay.html"): page})
     if is_open := webbrowser.open(path.as_uri()):
         click.echo(f"opened {path}")

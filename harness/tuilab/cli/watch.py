@@ -2,15 +2,15 @@ import json
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 import click
+lazy from rich.live import Live
 
 from tuilab.states.reading import State
-
-if TYPE_CHECKING:
-    from tuilab.watching.pane_reading import PaneReading
-    from tuilab.watching.watcher import Watcher
+lazy from tuilab.watching.pane_reading import PaneReading
+lazy from tuilab.watching.table import as_line, as_table
+lazy from tuilab.watching.watcher import Watcher
 
 
 @click.command("watch")
@@ -43,8 +43,6 @@ def command(
     Example:
       tuilab watch --target work:1.0 --until idle --until dialog --timeout 600
     """
-    from tuilab.watching.watcher import Watcher
-
     watcher = Watcher(socket, targets, agent)
     with _display(watcher, as_json) as show:
         for news in watcher.news(timeout):
@@ -72,8 +70,6 @@ def command(
 
 @contextmanager
 def _display(watcher: Watcher, as_json: bool) -> Iterator[Callable[[Sequence[PaneReading]], None]]:
-    from tuilab.watching.table import as_line, as_table
-
     def print_lines(news: Sequence[PaneReading]) -> None:
         for reading in news:
             click.echo(json.dumps(reading.as_json()) if as_json else as_line(reading))
@@ -81,7 +77,5 @@ def _display(watcher: Watcher, as_json: bool) -> Iterator[Callable[[Sequence[Pan
     if as_json or not sys.stdout.isatty():
         yield print_lines
         return
-    from rich.live import Live
-
     with Live(auto_refresh=False) as live:
         yield lambda _: live.update(as_table(watcher.readings), refresh=True)

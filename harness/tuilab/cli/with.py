@@ -7,6 +7,11 @@ import click
 
 from tuilab.cli import options
 from tuilab.errors import UsageError
+lazy from tuilab.agents.build import named_build
+lazy from tuilab.session.script_file import ScriptFile
+lazy from tuilab.session.session import Session
+lazy from tuilab.stage.stage import Stage
+lazy from tuilab.stage.wrapped import EventWriter, run_in_place, show_caller
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -47,12 +52,6 @@ def command(
     Example:
       tuilab with codex@0.164.0 --script replies.toml -- npm test
     """
-    from tuilab.agents.build import named_build
-    from tuilab.session.script_file import ScriptFile
-    from tuilab.session.session import Session
-    from tuilab.stage.stage import Stage
-    from tuilab.stage.wrapped import EventWriter, run_in_place, show_caller
-
     if script and events and events.exists() and script.exists() and events.samefile(script):
         raise UsageError(f"--events would overwrite the script {script}")
     replies, env = ScriptFile(script) if script else None, _environment(variables)

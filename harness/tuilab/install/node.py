@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+lazy from nodesemver import satisfies  # type: ignore[import-untyped]
+
 from tuilab.errors import TuilabError
 from tuilab.install.program import Program
 from tuilab.install.source import LOOKUP_LIMIT, run_tool
@@ -28,8 +30,6 @@ class Node(NamedTuple):
 
     def fits(self, wanted: object) -> bool:
         """`wanted` is the `engines` of a manifest."""
-        from nodesemver import satisfies  # type: ignore[import-untyped]
-
         return not _range(wanted) or bool(satisfies(self.version.partition("-")[0], _range(wanted), True))
 
     def check(self, wanted: object, who: str) -> str:

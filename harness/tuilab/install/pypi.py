@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from packaging.version import Version
+lazy from packaging.utils import canonicalize_name
 
 from tuilab.errors import TuilabError
 from tuilab.install.program import Program
@@ -64,8 +65,6 @@ class PyPI(Source):
         raise TuilabError(self._why_none_fits(release, said))
 
     def _why_none_fits(self, release: str, said: str) -> str:
-        from packaging.utils import canonicalize_name
-
         tried = ", ".join(pythons().values())
         if found := re.search(r"different Python: \S+ not in '(.+)'", said):
             return f"it needs Python {found[1]}, and there is only {tried}. {_ADVICE}"
@@ -81,9 +80,6 @@ class PyPI(Source):
 
     def is_whole(self, root: Path) -> bool:
         """The environment is of no use once its Python has gone."""
-        # Imported late, since it would slow the start of every command.
-        from packaging.utils import canonicalize_name
-
         installed = (path.name.partition("-")[0] for path in root.glob("lib/*/site-packages/*.dist-info"))
         return (root / "bin/python").exists() and canonicalize_name(self.package) in map(
             canonicalize_name, installed

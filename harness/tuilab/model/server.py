@@ -6,7 +6,7 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 from urllib.parse import unquote, urlsplit
 
 from tuilab.errors import TuilabError, Unsupported, UsageError
@@ -30,9 +30,7 @@ from tuilab.model.script import CLOSING, Binding, Script
 from tuilab.model.sending import Payload, payload_of, refusal_of, send
 from tuilab.model.transport import BadRequest, Exchange, ListenerServer
 from tuilab.model.wire import MCP_PATH, TOKENS, Answer, Dialect, Request, ToolCall, WireProtocol
-
-if TYPE_CHECKING:
-    from tuilab.model.mcp_server import McpServer
+lazy from tuilab.model.mcp_server import McpServer
 
 PROTOCOLS = (Responses(), Chat(), Anthropic(), Gemini())
 
@@ -81,8 +79,6 @@ class ScriptedModel:
 
     def serve_mcp(self) -> None:
         """From now on, answer at `MCP_PATH` too."""
-        from tuilab.model.mcp_server import McpServer
-
         self._mcp = self._mcp or McpServer(self.mcp_events)
 
     def close(self) -> None:

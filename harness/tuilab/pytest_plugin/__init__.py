@@ -1,6 +1,7 @@
 """The pytest plugin: its options, hooks and fixtures.
 
 pytest imports this for every project in the environment, so the rest of tuilab loads only on first use.
+`lazy` imports would not do: pytest reads every name of a plugin, and the signature of each fixture.
 """
 
 from __future__ import annotations

@@ -5,7 +5,7 @@ import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pytest
 
@@ -15,10 +15,10 @@ from tuilab.results.events import Did, Ended, EventLog, Sent, shortened
 from tuilab.results.privacy import Privacy
 from tuilab.terminal.tape import Tape, TapedTerminal
 from tuilab.terminal.terminal import Terminal
-
-if TYPE_CHECKING:
-    from tuilab.lab.lab import Lab
-    from tuilab.lab.tui import Tui
+lazy from tuilab.lab.lab import Lab
+lazy from tuilab.lab.tui import Tui
+lazy from tuilab.pytest_plugin.traces import attach, name_for, shown_path
+lazy from tuilab.results.trace import trace_of
 
 __tracebackhide__ = True
 
@@ -63,9 +63,6 @@ class Witness(ABC):
         tapes: list[Tape],
         raised: pytest.ExceptionInfo[Any],
     ) -> None:
-        from tuilab.pytest_plugin.traces import attach, name_for, shown_path
-        from tuilab.results.trace import trace_of
-
         masked = self.log.privacy.text
         summary = getattr(raised.value, "summary", None) or raised.exconly()
         lines = [entry.lineno + 1 for entry in raised.traceback if entry.path == item.path]

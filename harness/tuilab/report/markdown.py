@@ -4,6 +4,8 @@ import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+lazy from markdown_it import MarkdownIt
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _FENCED = r"^(?P<indent> {0,3})(?P<fence>```+|~~~+)[^`\n]*\n(?:(?:(?P=indent).*)?\n)*?(?P=indent)(?P=fence)$"
 _SPAN = r"(?<![`\\])(?P<ticks>`+)(?!`)(?:.|\n(?!\n))+?(?<!`)(?P=ticks)(?!`)"
@@ -64,8 +66,6 @@ def _with_fences(markdown: str) -> str:
     """Indented code as fenced code, which stays code wherever the prose is put."""
     if "    " not in markdown and "\t" not in markdown:
         return markdown
-    from markdown_it import MarkdownIt
-
     lines = markdown.split("\n")
     for token in reversed(MarkdownIt("commonmark", {"html": False}).parse(markdown)):
         if token.type == "code_block" and token.map and not token.level:
@@ -94,8 +94,6 @@ def value(observed: object) -> str:
 
 def plain(markdown: str) -> str:
     """A line of Markdown for a console, where only the backticks around code are kept."""
-    from markdown_it import MarkdownIt
-
     (line,) = MarkdownIt("commonmark", {"html": False}).parseInline(markdown)
     tokens = line.children or []
     return printable(

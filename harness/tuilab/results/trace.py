@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -15,9 +14,7 @@ from tuilab.results import events
 from tuilab.results.result import Result
 from tuilab.results.store import unusual
 from tuilab.terminal.tape import Tape
-
-if TYPE_CHECKING:
-    from tuilab.results.film import Frame
+lazy from tuilab.results.film import Film, Frame
 
 TRACES = "traces"
 MOST_EVENTS = 5000
@@ -60,9 +57,6 @@ def trace_name(result: Result) -> str:
 
 
 def trace_of(title: str, log: events.EventLog, tapes: Sequence[Tape], ending: events.Ended) -> Trace:
-    # Emulating a terminal takes imports that a test which passes has no need of.
-    from tuilab.results.film import Film
-
     ended = next((one.t for one in log.all(events.Ended)), time.monotonic() - log.started)
     logged = list(_bounded(log))
     films = [Film(tape, log.privacy) for tape in tapes[-MOST_TERMINALS:]]

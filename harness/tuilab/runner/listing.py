@@ -5,12 +5,12 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 from tuilab.places import BUILT_IN, LAB_FILE, cache_folder, find_lab
-
-if TYPE_CHECKING:
-    from tuilab.runner.scenario import Scenario
+lazy from tuilab.files import write_files
+lazy from tuilab.runner.catalog import Catalog
+lazy from tuilab.runner.scenario import Scenario
 
 
 class Listed(TypedDict):
@@ -34,9 +34,6 @@ def all_facts() -> list[Listed]:
         remembered_stamp, remembered = json.loads(memo.read_bytes())
         if remembered_stamp == stamp:
             return list(remembered)
-
-    from tuilab.files import write_files
-    from tuilab.runner.catalog import Catalog
 
     facts = listed(Catalog().everything.values())
     with suppress(OSError):

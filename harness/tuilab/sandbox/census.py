@@ -9,6 +9,7 @@ import psutil
 from tuilab.sandbox.inside import procfs
 from tuilab.sandbox.inside.marked import UNREADABLE
 from tuilab.sandbox.launch import Launcher, Level
+lazy from tuilab.sandbox import darwin
 
 ON_MACOS = sys.platform == "darwin"
 
@@ -53,8 +54,6 @@ class Census:
 
     def at_rest(self) -> bool:
         if ON_MACOS:
-            from tuilab.sandbox import darwin
-
             return not any(map(darwin.is_working, self._parents()))
         # The thread that worked at the last look mostly still does, which saves the walk.
         if not (self._last_working and _is_working(self._last_working)):

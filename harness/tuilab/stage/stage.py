@@ -29,6 +29,7 @@ from tuilab.stage.staged_agent import StagedAgent, StagedPane
 from tuilab.states.reading import State
 from tuilab.terminal.tape import TapedTerminal
 from tuilab.terminal.terminal import Terminal
+lazy from tuilab.watching.server import WatchedServer
 
 __tracebackhide__ = True
 
@@ -203,8 +204,6 @@ class Stage:
 
     def screens(self) -> str:
         """Each pane of the program's tmux servers, in a frame."""
-        from tuilab.watching.server import WatchedServer
-
         named = [agent.seat.socket for agent in self._launched if agent.seat]
         seats = {agent.seat: agent for agent in self.agents}
         frames = []

@@ -8,6 +8,7 @@ from tuilab.errors import UsageError
 from tuilab.session.truth import Truth
 from tuilab.states.reading import Reading
 from tuilab.terminal.screen import Screen
+lazy from tuilab.watching.server import WatchedServer
 
 
 @dataclass(frozen=True)
@@ -19,9 +20,6 @@ class StagedPane:
     pane: str
 
     def screen(self) -> Screen | None:
-        # Loaded late, since `tuilab with` mostly needs no libtmux.
-        from tuilab.watching.server import WatchedServer
-
         return WatchedServer(str(self.socket)).screens([self.pane]).get(self.pane)
 
 

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, cast
 
+lazy import regex
+
 from tuilab.errors import Mistake, UsageError
 from tuilab.states.anatomy import Anatomy, Needles
 
@@ -57,8 +59,6 @@ class Pattern:
 
     @cached_property
     def _limited(self) -> Any:
-        import regex
-
         try:
             return regex.compile(self.source)
         except (regex.error, *_NOT_A_PATTERN) as problem:

@@ -4,6 +4,7 @@ from tuilab.terminal.control import ControlClient
 from tuilab.terminal.modes import Modes
 from tuilab.terminal.screen import Screen
 from tuilab.terminal.styles import without_unseen_spaces
+lazy from tuilab.terminal.widths import expand_tabs
 
 STATE = "#{pane_width} #{pane_height} #{cursor_x} #{cursor_y} #{pane_title}"
 UNTITLED = "tuilab: no title yet"
@@ -55,8 +56,6 @@ class Capturer:
         text = capture.decode(errors="replace")
         if "\t" not in text:
             return text
-        from tuilab.terminal.widths import expand_tabs
-
         (state,) = self._control.run(f"display-message -p {self._target} '#{{pane_width}},#{{pane_tabs}}'")
         columns, *stops = map(int, filter(None, state.strip().split(b",")))
         return expand_tabs(text, columns, stops)

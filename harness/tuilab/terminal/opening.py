@@ -17,6 +17,7 @@ from tuilab.sandbox.levels import SETTING
 from tuilab.terminal.enclosure import Enclosure
 from tuilab.terminal.pane import Options, Pane
 from tuilab.terminal.window import Window
+lazy from tuilab.terminal.bare import BareWindow
 
 
 class Blueprint(NamedTuple):
@@ -32,8 +33,6 @@ def open_window(enclosure: Enclosure, shape: Blueprint) -> Window:
         return Pane(enclosure, shape.size, shape.kind == "detached", shape.options)
     if shape.options:
         raise UsageError("the terminal pty has no tmux, so it takes no tmux_options")
-    from tuilab.terminal.bare import BareWindow
-
     return BareWindow(enclosure, shape.size)
 
 

@@ -5,7 +5,6 @@ import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from tuilab.errors import TuilabError, UsageError
 from tuilab.sandbox.interpreter import inside_command
@@ -18,9 +17,7 @@ from tuilab.terminal.screen import Screen
 from tuilab.terminal.server import TmuxServer
 from tuilab.terminal.tmux import SETTINGS, quote
 from tuilab.terminal.window import Window
-
-if TYPE_CHECKING:
-    from tuilab.terminal.links import LinkFinder
+lazy from tuilab.terminal.links import LinkFinder
 
 Options = Mapping[str, str | int | bool]
 
@@ -108,8 +105,6 @@ class Pane(Window):
         styled = styled or output.draws_lines or status is not None
         screen = self._camera.screen(styled, modes)
         if styled and had_links:
-            from tuilab.terminal.links import LinkFinder
-
             self._link_finder = self._link_finder or LinkFinder(output, self._size)
             screen = self._link_finder.with_links(screen)
         is_new = screen != self.screen

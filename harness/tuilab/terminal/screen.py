@@ -1,20 +1,19 @@
 """What a terminal showed at one moment. Importing this is cheap: cells and styles load when asked for."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
+lazy from collections.abc import Iterable
 
 from tuilab.terminal.escapes import ESCAPE, with_lines_drawn
 from tuilab.terminal.modes import AT_START, Modes
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from tuilab.terminal.cells import Cell
-    from tuilab.terminal.styles import Style
-    from tuilab.terminal.wording import Words
+lazy from tuilab.errors import ExpectationFailed
+lazy from tuilab.private_text import private_patterns
+lazy from tuilab.terminal.cells import Cell, cells_of, spans_of, styles_between
+lazy from tuilab.terminal.masking import checked_patterns, mask
+lazy from tuilab.terminal.styles import Style
+lazy from tuilab.terminal.widths import clusters, expand_tabs
+lazy from tuilab.terminal.wording import Words
+lazy from tuilab.terminal.wraps import ranges_across, readings, text_at, unwrapped, word_wrapped
 
 
 class Screen:
@@ -52,8 +51,6 @@ class Screen:
         if "\x0e" in drawn or "\x0f" in drawn:
             drawn = with_lines_drawn(drawn)
         if "\t" in drawn:
-            from tuilab.terminal.widths import expand_tabs
-
             drawn = expand_tabs(drawn, self._columns)
         return drawn.removesuffix("\n")
 
@@ -72,8 +69,6 @@ class Screen:
         """Like `text`, with each row that the terminal wrapped joined to the next."""
         if not self.wraps:
             return self.text
-        from tuilab.terminal.wraps import unwrapped
-
         return unwrapped(self.rows, set(self.wraps), self._columns or 0)
 
     def search(self, pattern: re.Pattern[str] | Words) -> re.Match[str] | None:
@@ -84,8 +79,6 @@ class Screen:
         """Where in `text` the matches are, those that cross a wrap included."""
         ranges = {match.span() for match in pattern.finditer(self.text) if match[0]}
         if self.wraps:
-            from tuilab.terminal.wraps import ranges_across
-
             across = ranges_across(pattern, self.unwrapped, self.text)
             ranges = {one for one in ranges if not any(start <= one[0] < end for start, end in across)}
             ranges.update(across)
@@ -93,8 +86,6 @@ class Screen:
 
     def places(self, text: str | re.Pattern[str]) -> list[list[tuple[int, int]]]:
         """For each place where the text is shown, the (column, row) of each of its characters."""
-        from tuilab.terminal.widths import clusters
-
         positions: list[tuple[int, int] | None] = []
         for number, row in enumerate(self.rows):
             column = 0
@@ -109,8 +100,6 @@ class Screen:
         """Whether there is a match, also across what looks like a wrap of the program's own."""
         if self.search(pattern):
             return True
-        from tuilab.terminal.wraps import readings, text_at, word_wrapped
-
         texts = [text_at(positions, self.text) for positions in readings(self.text, self._columns)]
         if self._columns:
             texts.append(word_wrapped(self.rows, self._columns))
@@ -119,14 +108,10 @@ class Screen:
     @cached_property
     def cells(self) -> tuple[tuple[Cell, ...], ...]:
         """`cells[row][column]`. The second half of a wide character has the text ""."""
-        from tuilab.terminal.cells import cells_of
-
         return tuple(cells_of(self._drawn, self._columns or 0))
 
     @cached_property
     def _spans(self) -> list[list[tuple[str, Style]]]:
-        from tuilab.terminal.cells import spans_of
-
         return spans_of(self._drawn)
 
     def spans(self) -> list[list[tuple[str, Style]]]:
@@ -135,22 +120,16 @@ class Screen:
 
     def styles_of(self, text: str | re.Pattern[str]) -> list[list[Style]]:
         """For each place where the text is shown, the styles of its characters."""
-        from tuilab.terminal.cells import styles_between
-
         return styles_between(self._spans, self.rows, self._ranges(_exactly(text)))
 
     def style_of(self, text: str | re.Pattern[str]) -> Style:
         """The style in which the first occurrence of the text begins."""
         if places := self.styles_of(text):
             return places[0][0]
-        from tuilab.errors import ExpectationFailed
-
         raise ExpectationFailed(f"expected text {text!r}, to read its style", without_private_text(self).text)
 
     def masked(self, patterns: Iterable[str | re.Pattern[str]], fill: str = "x") -> Screen:
         """A copy with every match of these regular expressions, or its group 1, overwritten in place."""
-        from tuilab.terminal.masking import checked_patterns, mask
-
         compiled = checked_patterns(patterns)
         ansi = mask(self._drawn, compiled, fill, self._columns)
         ending = "\n" if self.ansi.endswith("\n") else ""
@@ -182,8 +161,6 @@ class Screen:
 
 
 def without_private_text(screen: Screen) -> Screen:
-    from tuilab.private_text import private_patterns
-
     return screen.masked(private_patterns())
 
 
