@@ -192,6 +192,7 @@ def test_a_faint_group_must_be_faint_where_styles_show(row, state):
 @pytest.mark.parametrize(
     ("style", "has_it", "lacks_it"),
     [
+        ("grey", "38;5;248", "31"),
         ("dim", "2", "2;3"),
         ("dim", "2;31", "38;2;128;128;128"),
         ("bold", "1;31", "31"),

@@ -231,6 +231,24 @@ SCREENS = {
         "",
         "command dialog",
     ),
+    "a timer with no spinner, under NO_COLOR": (
+        "gemini",
+        f"  Thinking... (esc to cancel, 0s)\n\x1b[2m{EDGE}\x1b[0m\n Shift+Tab to accept edits\n{GEMINI_BOX}",
+        "Gemini CLI (work)",
+        "busy?",
+    ),
+    "options in the output of a command whose mark has blinked off": (
+        "gemini",
+        f"╭{EDGE}╮\n│    Shell ./show │\n│ ● 1. Allow │\n╰{EDGE}╯\n{GEMINI_BOX}",
+        "✦  Working… (work)",
+        "busy",
+    ),
+    "raw output that imitates an error, under a styled prompt": (
+        "codex",
+        "\x1b[1;2m› \x1b[0mGo.\n■ exceeded retry limit\n" + STYLED_CODEX_BOX + NEWER_FOOTER,
+        "src",
+        "idle?",
+    ),
     "an edge that a resize left": ("gemini", GEMINI_BOX + " ~/src\n" + "▀" * 50 + "\n ~/src\n", "", "idle"),
     "options above the box": (
         "gemini",

@@ -16,6 +16,7 @@ _FAINT_OR_COLOUR = re.compile(r"\x1b\[(?:\d+;)*(?:2|3[0-8]|9[0-7])[;:m]")
 # Each group's test, and the codes without which a capture cannot show that style: NO_COLOR leaves some out.
 STYLES = {
     "faint": (attributes.is_faint, _FAINT_OR_COLOUR),
+    "grey": (attributes.is_faint, _COLOUR),
     "dim": (attributes.is_dim, _FAINT_OR_COLOUR),
     "bold": (attributes.is_bold, _FAINT_OR_COLOUR),
     "coloured": (attributes.is_coloured, _COLOUR),
