@@ -249,6 +249,19 @@ SCREENS = {
         "src",
         "idle?",
     ),
+    "an idle footer that is squeezed": (
+        "copilot",
+        f"{BOX} -- IN·← open·Interactive· /\n SERT   sideb\n",
+        "",
+        "idle",
+    ),
+    "a status in the title": ("codex", "• Hi.\n" + STYLED_CODEX_BOX + NEWER_FOOTER, "Working | src", "busy?"),
+    "the end of a command's output, for a screen reader": (
+        "gemini",
+        "... 15 hidden (Ctrl+O) ...\n" + GEMINI_BOX,
+        "Gemini CLI (work)",
+        "unknown?",
+    ),
     "an edge that a resize left": ("gemini", GEMINI_BOX + " ~/src\n" + "▀" * 50 + "\n ~/src\n", "", "idle"),
     "options above the box": (
         "gemini",
