@@ -168,7 +168,7 @@ def recent_python(venv: Path) -> str:
 def create(venv: Path) -> None:
     python = recent_python(venv)
     # venv would leave the links to an earlier Python in place.
-    for link in venv.glob("bin/python*"):
+    for link in () if is_recent(venv / "bin" / "python") else venv.glob("bin/python*"):
         link.unlink()
     # Debian and Ubuntu keep this part of Python in a package of its own.
     advice = "" if succeeds(python, "-c", "import ensurepip", quiet=True) else install(["python3-venv"])

@@ -5,7 +5,7 @@ runs:
   steps:
     - uses: actions/setup-python@v6
       with:
-        python-version-file: .python-version
+        python-version: "3.15"
         cache: pip
         cache-dependency-path: requirements.lock
     - uses: actions/setup-node@v5
