@@ -1,6 +1,7 @@
 """The verbs and claims that the fake agent has no use for, each seen to pass and to fail."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -48,6 +49,13 @@ def test_enter_waits_out_the_gap_after_text_unless_unguarded(tui):
     tui.expect_text("took a")
     tui.press("b", "Enter", guarded=False)
     tui.expect_text("a newline")
+
+
+@pytest.mark.parametrize("key", ["enter", "C-m"])
+def test_so_does_any_key_that_can_arrive_as_enter(tui, key):
+    tui.type("a")
+    tui.press(key)
+    assert not tui.expect_text(re.compile("took a|(a newline)"))[1]
 
 
 def test_approving_a_form_waits_out_that_gap_too(lab, monkeypatch):

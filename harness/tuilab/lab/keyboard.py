@@ -10,7 +10,7 @@ from tuilab.lab.lookout import Lookout
 from tuilab.lab.tampering import Tamperer
 from tuilab.results.events import Sent, shortened
 from tuilab.session.session import Session
-from tuilab.terminal.keys import parse
+from tuilab.terminal.keys import Chord, parse
 from tuilab.terminal.terminal import Terminal
 
 __tracebackhide__ = True
@@ -55,7 +55,7 @@ class Keyboard:
 
     def write(self, verb: Literal["type", "paste"], text: str, guarded: bool = False) -> None:
         if guarded:
-            self.guard(text)
+            self.guard()
         self.send(Sent(verb, [shortened(str(text))]), getattr(self._terminal, verb), text)
         self._gap_before_enter = self._adapter.enter_gap if verb == "type" else self._adapter.paste_gap
 
@@ -64,11 +64,15 @@ class Keyboard:
         # The agent's timers start when it reads the input or draws the dialog, not when we send or see it.
         self._session.settle()
         wait = self._adapter.dialog_grace if self._lookout.look().state == "dialog" else 0.0
-        if key in ("Enter", self._adapter.queue_key):
+        if key and self._may_send_the_draft(parse(key)):
             wait = max(wait, self._gap_before_enter)
         if wait:
             time.sleep(wait)
             self._session.settle()
+
+    def _may_send_the_draft(self, key: Chord) -> bool:
+        """Most terminals send Shift+Enter and the like as Enter."""
+        return key.name in ("\r", "KPEnter") or key in (parse("C-m"), parse(self._adapter.queue_key))
 
     def _press(self, event: Sent) -> None:
         ends_in_text = bool(event.args) and len(event.args[-1]) == 1
