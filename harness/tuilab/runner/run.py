@@ -45,6 +45,9 @@ class Batch:
         import_module("tuilab.terminal.masking")
         if self._on_trace:
             import_module("tuilab.results.film")
+        # The SDK takes a second to import. It also makes each fork dearer, so only where it pays.
+        if sum("McpCall" in getattr(one.case.function, "__globals__", ()) for one in measurements) > 2:
+            import_module("tuilab.model.mcp_server")
         for measurement in measurements:
             # Read now: a file of helpers may be edited while the run goes on.
             measurement.scenario.code(measurement.case)

@@ -18,6 +18,7 @@ class Census:
     def __init__(self, launcher: Launcher) -> None:
         self._launcher = launcher
         self._last_working: str | None = None
+        self._last_walk: tuple[list[str], dict[int, int]] = [], {}
         self._reaper = launcher.pid
         if launcher.level is Level.NAMESPACES:
             self._reaper = next(iter(procfs.children(launcher.pid)), launcher.pid)
@@ -57,20 +58,31 @@ class Census:
             return not any(map(darwin.is_working, self._parents()))
         # The thread that worked at the last look mostly still does, which saves the walk.
         if not (self._last_working and _is_working(self._last_working)):
-            threads = (f"{pid}/task/{one}" for pid in self._proc_folders() for one in procfs.threads(pid))
+            folders = self._listed() or map(str, self._parents())
+            threads = (f"{pid}/task/{one}" for pid in folders for one in procfs.threads(pid))
             self._last_working = next(filter(_is_working, threads), None)
         return self._last_working is None
 
     def cpu_seconds(self) -> float:
         return sum(map(_cpu_time, self._parents()))
 
-    def _proc_folders(self) -> list[str]:
+    def _listed(self) -> list[str]:
         """The namespace's own /proc lists its processes at once, where the walk asks each thread."""
         inner = f"{self._reaper}/root/proc"
         names = procfs.entries(inner) if self._reaper != self._launcher.pid else []
-        return [f"{inner}/{name}" for name in names if name.isdigit()] or list(map(str, self._parents()))
+        return [f"{inner}/{name}" for name in names if name.isdigit()]
 
     def _parents(self) -> dict[int, int]:
+        """A walk that found just the listed processes serves until the list changes."""
+        listed, (walked_for, parents) = self._listed(), self._last_walk
+        if not listed or listed != walked_for:
+            parents = self._walk()
+            # The list has the reaper too.
+            if len(parents) + 1 == len(listed) and self._listed() == listed:
+                self._last_walk = listed, parents
+        return parents
+
+    def _walk(self) -> dict[int, int]:
         parents: dict[int, int] = {}
         if self._launcher.level is Level.PORTABLE:
             for process in self._launcher.marked.find():
