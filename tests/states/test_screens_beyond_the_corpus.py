@@ -262,6 +262,12 @@ SCREENS = {
         "Gemini CLI (work)",
         "unknown?",
     ),
+    "a busy line in vim mode": (
+        "codex",
+        "Working \x1b[2m(0s • esc twice to interrupt)\x1b[0m\n" + STYLED_CODEX_BOX + "  INSERT\n",
+        "A thread | src",
+        "busy",
+    ),
     "an edge that a resize left": ("gemini", GEMINI_BOX + " ~/src\n" + "▀" * 50 + "\n ~/src\n", "", "idle"),
     "options above the box": (
         "gemini",
