@@ -11,10 +11,11 @@ from tuilab.errors import UsageError
 from tuilab.files import read_toml
 from tuilab.places import find_lab
 from tuilab.states.rules import RuleFile, Rules
+
+# The classifier starts here too, and must not pay for importing the terminal and the model.
 lazy from tuilab.agents.adapter import Adapter
 lazy from tuilab.agents.profile import read_profile, read_rules, require_rules
 
-# The classifier starts here too, and must not pay for importing the terminal and the model.
 DEFAULT_AGENT = "codex"
 """For a lab that names none."""
 

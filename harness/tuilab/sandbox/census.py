@@ -58,7 +58,7 @@ class Census:
             return not any(map(darwin.is_working, self._parents()))
         # The thread that worked at the last look mostly still does, which saves the walk.
         if not (self._last_working and _is_working(self._last_working)):
-            folders = self._listed() or map(str, self._parents())
+            folders = self._listed() or map(str, self._walk())
             threads = (f"{pid}/task/{one}" for pid in folders for one in procfs.threads(pid))
             self._last_working = next(filter(_is_working, threads), None)
         return self._last_working is None

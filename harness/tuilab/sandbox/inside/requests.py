@@ -6,12 +6,9 @@ import fcntl
 import os
 import select
 import termios
+lazy from collections.abc import Callable
 
 from . import marks, supervisor, wire
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 CATCHABLE = _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}
 
